@@ -1,0 +1,12 @@
+"""Sorting comments into a project's languages."""
+
+from collections.abc import Sequence
+
+from corpus.language.codes import OTHER, UNDETERMINED, check_code, language_name
+
+__all__ = ["OTHER", "UNDETERMINED", "check_code", "language_name", "sort_languages"]
+
+
+def sort_languages(texts: Sequence[str], languages: tuple[str, ...]) -> list[str]:
+    """For each scrubbed text, one of `languages` (codes from `check_code`), OTHER or UNDETERMINED."""
+    return [UNDETERMINED] * len(texts)
