@@ -1,0 +1,112 @@
+"""The names of a thread's commenters, which are known only through a test of their keys."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import chain
+
+from corpus.privacy.cues import cues, pattern
+from corpus.privacy.findings import NAME, Finding, IsName
+from corpus.privacy.folding import BLANK, Folded, fold
+from corpus.privacy.words import WORD, is_capitalised, is_common, is_listed_name, is_ordinary, ordinary_words, stems
+
+LONGEST_NAME = 6
+_LONGEST_TOKEN = 80
+_CAPITALISED_RUN = re.compile(r"[A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})+")
+
+
+def name_keys(name: str) -> tuple[str, ...]:
+    """The whole name without spaces or punctuation, then each part that could identify its owner alone."""
+    words = pattern(WORD).findall(fold(name))
+    parts = (word.strip("0123456789") for word in words)
+    return tuple(dict.fromkeys(filter(None, ["".join(words), *filter(_is_telling, parts)])))
+
+
+def _is_telling(word: str) -> bool:
+    return len(word) >= 3 and not word.isdigit() and (is_listed_name(word) or not is_ordinary(word))
+
+
+@cache
+def _never_telling() -> frozenset[str]:
+    return ordinary_words() - cues("name")
+
+
+@lru_cache(maxsize=1 << 16)
+def _keys_to_try(token: str) -> tuple[str, ...]:
+    words = pattern(WORD).findall(token)
+    keys = [stem for word in words for stem in stems(word)]
+    if len(words) > 1 and ("_" in token or not all(map(is_ordinary, words))):
+        keys.append("".join(words))
+    return tuple(filter(_is_telling, keys))
+
+
+def find_commenters(text: Folded, is_name: IsName) -> list[Finding]:
+    tokens = set(text.lower.split()) - _never_telling()
+    if len(text.lower) > _LONGEST_TOKEN and max(map(len, tokens), default=0) > _LONGEST_TOKEN:
+        tokens = {word[:_LONGEST_TOKEN] for word in pattern(WORD).findall(text.lower)}
+    found = list(_names_of_ordinary_words(text, is_name))
+    if keys := set(filter(is_name, chain.from_iterable(map(_keys_to_try, tokens)))):
+        found += _names_around(keys, text, is_name)
+    return found
+
+
+def _names_of_ordinary_words(text: Folded, is_name: IsName) -> Iterator[Finding]:
+    """Only its capitals tell "Velvet Thunder" from a phrase."""
+    for run in _CAPITALISED_RUN.finditer(text.cased):
+        words, start = run[0].lower().split(), run.start()
+        for first, word in enumerate(words):
+            for last in range(first + 2, min(first + 4, len(words)) + 1):
+                name = words[first:last]
+                if is_name("".join(name)) and not all(map(is_common, name)):
+                    yield Finding(start, start + len(" ".join(name)), NAME)
+            start += len(word) + 1
+
+
+def _names_around(keys: set[str], text: Folded, is_name: IsName) -> Iterator[Finding]:
+    spans = [word.span() for word in pattern(WORD).finditer(text.lower)]
+    words = [text.lower[start:end] for start, end in spans]
+    for index, word in enumerate(words):
+        known = [stem for stem in stems(word) if stem in keys]
+        if not known and not (len(words) > index + 1 and text.lower[spans[index][1]] in "_.-'"):
+            continue
+        start, end = spans[index]
+        if text.lower[start - 1 : start] == "#" and is_ordinary(word):
+            continue
+        whole = _whole_name(words, index, is_name)
+        if whole and BLANK not in text.lower[spans[whole[0]][0] : spans[whole[-1]][1]]:
+            if known or "".join(words[whole.start : whole.stop]) in keys:
+                yield Finding(spans[whole[0]][0], spans[whole[-1]][1], NAME)
+        elif known and (not all(map(is_ordinary, known)) or _is_written_as_name(text, start, end)):
+            yield Finding(start, end, NAME)
+
+
+def _whole_name(words: Sequence[str], index: int, is_name: IsName) -> range | None:
+    """The longest run of several words, around the one at `index`, that is a name."""
+    for length in range(min(LONGEST_NAME, len(words)), 1, -1):
+        for first in range(max(0, index - length + 1), min(index, len(words) - length) + 1):
+            *head, last = words[first : first + length]
+            if any(is_name("".join(head) + stem) for stem in stems(last)):
+                return range(first, first + length)
+    return None
+
+
+def _is_written_as_name(text: Folded, start: int, end: int) -> bool:
+    """For "Rose" and "Mark". A very common word also needs a capital that no sentence start explains."""
+    if not is_capitalised(text.cased[start:end]):
+        return False
+    return not is_common(text.lower[start:end]) or text.lower[max(0, start - 2) : start].rstrip().isalpha()
+
+
+def find_phrase(text: Folded, phrase: str, mask: str) -> Iterator[Finding]:
+    """Whole words, whatever separates them; the last may carry a case ending."""
+    wanted = pattern(WORD).findall(Folded(phrase).lower)
+    if not wanted:
+        if symbols := Folded(phrase).lower.replace(BLANK, "").strip():
+            yield from (Finding(*match.span(), mask) for match in re.finditer(re.escape(symbols), text.lower))
+        return
+    matches = list(pattern(WORD).finditer(text.lower))
+    words = [match[0] for match in matches]
+    for first in range(len(words) - len(wanted) + 1):
+        last = first + len(wanted) - 1
+        if wanted[-1] in stems(words[last]) and words[first:last] == wanted[:-1]:
+            yield Finding(matches[first].start(), matches[last].end(), mask)

@@ -1,0 +1,3 @@
+from corpus.privacy.findings import Rule
+
+RULES: tuple[Rule, ...] = ()

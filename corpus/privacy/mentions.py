@@ -1,0 +1,161 @@
+"""Mentions: "@handle", "@Display Name", "+Display Name", and a bare name before a no-break space."""
+
+from collections.abc import Iterator
+
+from corpus.privacy.commenters import LONGEST_NAME
+from corpus.privacy.cues import cues, pattern
+from corpus.privacy.findings import USER, Finding, IsName, Rule
+from corpus.privacy.folding import Folded
+from corpus.privacy.words import (
+    WORD,
+    dictionary,
+    is_capitalised,
+    is_common,
+    is_function_word,
+    is_listed_name,
+    is_ordinary,
+    looks_like_name,
+)
+
+HANDLE = r"\w++ (?: [.·-] \w++ ){0,8}+"
+
+_LINE_START = r"(?<= (?:^|[\n\t]) [\s\"]{0,4} )"
+_MENTION = rf"""
+    (?: (?<!@) @++ (?P<gap>\ )? | (?P<plus> {_LINE_START} \+ (?=\p{{L}}) ) )
+    [\p{{So}}$*~.-]{{0,6}}+ (?P<handle> {HANDLE} (?:'\p{{L}}{{3,20}}+)? )
+"""
+_TIME_OR_PRICE = r"\d{1,4} (?:[.-]\d{1,3}){0,3} (?:$unit|s|st|nd|rd|th)?"
+_NEXT_WORD = r"(?:\ \p{So}{1,4})? \ (?P<word> \p{L}[\w]{0,30}+ (?:[.'-]\w{1,20}+){0,3}+ )"
+_UP_TO_NO_BREAK_SPACE = r"(?P<name> [^\n\t\xa0\0@]{0,60}? ) \ ? \xa0"
+_BARE_NAME = rf"{_LINE_START} (?: $greeting [\ ,]+ )? (?=[^\s\"]) {_UP_TO_NO_BREAK_SPACE} (?P<gap> [\s,]|$ )?"
+_NAME_WITHIN_LINE = r"(?r) \b (?P<name> (?:\p{Lu}\p{Ll}{1,20}\ ){1,2} \p{Lu}\p{Ll}{0,20} ) \xa0\s"
+_SENTENCE_BREAK = r"[?!:;] | ,\s | \w{4}\.+ (?:\s|$) | \.\."
+
+
+def _mentions(text: Folded, is_name: IsName | None) -> Iterator[Finding]:
+    for match in pattern(_MENTION).finditer(text.lower):
+        start, (first, end) = match.start(), match.span("handle")
+        handle = match["handle"]
+        known_end = _end_of_known_name(text, first, is_name) if is_name else 0
+        marked_end = _end_of_marked_name(text, first)
+        if pattern(_TIME_OR_PRICE).fullmatch(handle) or handle in cues("not_a_handle"):
+            is_mention = known_end > end
+        elif text.lower[start - 1 : start].isalnum() and text.lower[start - 1].isascii() and not match["gap"]:
+            # Inside a word, "@" is usually the letter: "b@stard".
+            is_mention = bool(known_end) or "_" in handle or looks_like_name(handle.rstrip("0123456789"))
+        elif match["gap"]:
+            opens = start < 8 and is_capitalised(text.cased[first:end]) and not is_common(handle)
+            is_mention = opens or "_" in handle or looks_like_name(handle) or known_end > end
+        elif match["plus"]:
+            is_mention = bool(known_end) or not is_common(handle) or _end_of_guessed_name(text, first, end) > end
+        else:
+            is_mention = True
+        if is_mention:
+            yield Finding(
+                start, max(end, known_end, marked_end, known_end or _end_of_guessed_name(text, first, end)), USER
+            )
+
+
+def _end_of_known_name(text: Folded, start: int, is_name: IsName) -> int:
+    """Zero if no commenter's whole name begins here. One word may be a mere part, unless the text ends it."""
+    key, end = "", 0
+    for count, word in enumerate(pattern(WORD).finditer(text.lower, start, start + 80)):
+        if count > LONGEST_NAME or "\0" in text.lower[start : word.start()]:
+            break
+        key += word[0]
+        if is_name(key):
+            end = word.end()
+    return end
+
+
+def _end_of_marked_name(text: Folded, start: int) -> int:
+    match = pattern(_UP_TO_NO_BREAK_SPACE).match(text.lower, start)
+    if not match:
+        return 0
+    words = match["name"].split()
+    if len(words) > 1 and "_" in words[0] and any(map(is_common, words[1:])):
+        return 0
+    spaced = text.lower[match.end() : match.end() + 1] == " "
+    return match.end("name") if _could_be_name(text.cased[start : match.end("name")], 3 if spaced else 1) else 0
+
+
+def _could_be_name(name: str, most_function_words: int) -> bool:
+    """A no-break space also turns up in the middle of sentences and after them."""
+    words = name.split()
+    if not 0 < len(words) <= LONGEST_NAME or pattern(_SENTENCE_BREAK).search(name):
+        return False
+    grammar = [word.islower() and len(word) > 1 and is_function_word(word) for word in words]
+    return sum(grammar) <= most_function_words and not (grammar[-1] and most_function_words < 2)
+
+
+def _end_of_guessed_name(text: Folded, start: int, end: int) -> int:
+    """With nothing to mark its end, a display name runs for as long as its words look like part of one."""
+    first = text.cased[start:end]
+    if not pattern(r"\p{Lu}?[^\W\d_\p{Lu}]+ (?:[.'-]\w+)* | \p{Lu}[\p{Lu}.]*").fullmatch(first):
+        return end
+    taken = [first]
+    position = end
+    while len(taken) < 5 and (match := pattern(_NEXT_WORD).match(text.cased, position)):
+        word, position = match["word"], match.end()
+        if word.lower() in cues("particle") and (after := pattern(_NEXT_WORD).match(text.cased, position)):
+            following = after["word"].lower()
+            if following in cues("particle") or (is_capitalised(after["word"]) and looks_like_name(following)):
+                continue
+        if not _continues_name(taken, word, text.lower[position : position + 40]):
+            break
+        taken.append(word)
+        end = position
+    return end
+
+
+def _continues_name(taken: list[str], word: str, rest: str) -> bool:
+    first, lower = taken[0], word.lower()
+    if len(word) == 1:
+        return word.isascii() and not is_function_word(lower)
+    if lower == first.lower() or pattern(r"(?:\p{L}\.)+\p{L}").fullmatch(word):
+        return True
+    if is_common(lower):
+        return len(taken) == 1 and is_capitalised(word) and is_listed_name(lower) and not is_function_word(lower)
+    if looks_like_name(lower):
+        return word[0].isupper() or first.islower() or not is_ordinary(lower)
+    if len(taken) > 1 and len(taken[-1]) > 1 and taken[0].lower() != "the":
+        return False
+    if is_capitalised(word):
+        named = looks_like_name(first.lower())
+        if is_ordinary(lower):
+            return first[0].isupper() and (named or is_ordinary(first.lower()))
+        return named or first[0].isupper() or _is_english(rest)
+    if is_ordinary(lower) or not word.isalpha():
+        return False
+    return first.isupper() if word.isupper() else _is_english(rest)
+
+
+def _is_english(rest: str) -> bool:
+    """Before words from the dictionary, one that is not in it stands out."""
+    words = pattern(r"[\w']+").findall(rest)[:3]
+    return len(words) > 1 and all(word.partition("'")[0] in dictionary() for word in words)
+
+
+def _bare_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
+    for match in pattern(_BARE_NAME).finditer(text.lower):
+        name = text.cased[slice(*match.span("name"))]
+        words = pattern(WORD).findall(name)
+        if name.startswith("+") or not any(character.isalpha() for character in name):
+            continue
+        if match["gap"] is None or match.start() > 4:
+            is_marked = all(map(is_capitalised, words)) and any(looks_like_name(word.lower()) for word in words)
+        else:
+            is_marked = match["gap"] != "" or not all(is_ordinary(word.lower()) for word in words)
+        if is_marked and _could_be_name(name, 1):
+            yield Finding(*match.span("name"), USER)
+    for match in pattern(_NAME_WITHIN_LINE).finditer(text.cased):
+        words = match["name"].lower().split()
+        if any(map(looks_like_name, words)):
+            skipped = len(words[0]) + 1 if is_common(words[0]) else 0
+            yield Finding(match.start() + skipped, match.end("name"), USER)
+
+
+RULES = (
+    Rule(r"@|(?:^|[\n\t])[\s\xa0\"]*\+[^\d\s]", _mentions),
+    Rule(r"\xa0", _bare_names),
+)

@@ -1,0 +1,67 @@
+"""Whether a folded word is an ordinary word or somebody's name."""
+
+from functools import cache
+
+from corpus.privacy.cues import LANGUAGES, cue_values, cues, pattern
+
+WORD = r"[\p{L}\p{M}\p{N}]++"
+
+
+@cache
+def common_words() -> frozenset[str]:
+    """Words so frequent that a capital letter does not make them a name."""
+    return cues("function_word") | cues("common_word") | cues("place") | cues("public_figure")
+
+
+@cache
+def dictionary() -> frozenset[str]:
+    lists = (file.read_text("utf-8") for file in LANGUAGES.iterdir() if file.name.endswith(".words"))
+    return frozenset(word for words in lists for word in words.split())
+
+
+@cache
+def ordinary_words() -> frozenset[str]:
+    return dictionary() | common_words()
+
+
+def is_function_word(word: str) -> bool:
+    return word.partition("'")[0] in cues("function_word") or word.endswith("n't")
+
+
+def is_common(word: str) -> bool:
+    return word in common_words() or is_function_word(word)
+
+
+def is_listed_name(word: str) -> bool:
+    return word in cues("name")
+
+
+def is_ordinary(word: str) -> bool:
+    """A listed name may be ordinary too ("Rose"), but never by its ending alone ("Fernando")."""
+    if word in ordinary_words() or is_function_word(word):
+        return True
+    return not is_listed_name(word) and pattern(r"(?r)\w\w$word_ending").match(word) is not None
+
+
+def looks_like_name(word: str) -> bool:
+    if is_listed_name(word):
+        return not is_function_word(word)
+    return pattern(r"(?r)\w\w$name_ending").match(word) is not None and not is_ordinary(word)
+
+
+def is_capitalised(word: str) -> bool:
+    return word[:1].isupper() and not word.isupper()
+
+
+@cache
+def _case_endings() -> tuple[str, ...]:
+    return tuple(cues("case_ending"))
+
+
+def stems(word: str) -> list[str]:
+    """The word, and each name that it could be with a case ending attached."""
+    if not word.endswith(_case_endings()) or word in ordinary_words():
+        return [word]
+    endings = cue_values("case_ending")
+    cuts = range(max(3, len(word) - 12), len(word))
+    return [word, *(word[:cut] + endings[word[cut:]] for cut in cuts if word[cut:] in endings)]
