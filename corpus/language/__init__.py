@@ -9,4 +9,9 @@ __all__ = ["OTHER", "UNDETERMINED", "check_code", "language_name", "sort_languag
 
 def sort_languages(texts: Sequence[str], languages: tuple[str, ...]) -> list[str]:
     """For each scrubbed text, one of `languages` (codes from `check_code`), OTHER or UNDETERMINED."""
-    return [UNDETERMINED] * len(texts)
+    if not languages:
+        return [UNDETERMINED] * len(texts)
+    # Imported here so that checking a code does not load numpy.
+    from corpus.language.sorting import sort
+
+    return sort(texts, languages)

@@ -1,0 +1,124 @@
+"""Sorts comments by script first. Only a script that several languages share needs a closer look."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain, count
+
+import numpy as np
+
+from corpus.language import cld2
+from corpus.language.codes import OTHER, UNDETERMINED
+from corpus.language.latin import LatinSorter
+from corpus.language.scripts import LANGUAGES, SCRIPTS, is_romanised, script_of
+from corpus.words import fold, split_words
+
+# The opening of a long comment is evidence enough.
+_OPENING = 500
+_BATCH = 10_000
+_MIN_LETTERS = 2
+# Shares of the letters in a script other than Latin: from the first a comment is mixed, from the second it is not.
+_MIXED_SHARE = 0.15
+_UNMIXED_SHARE = 0.5
+# CLD2 confuses neighbours such as Hindi and Marathi on anything shorter.
+_MIN_LETTERS_FOR_OTHER = 25
+
+_HASHTAG = re.compile(r"#[^\s#]+")
+_latin_sorter = lru_cache(maxsize=16)(LatinSorter)
+
+
+def sort(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
+    batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+    return [code for batch in batches for code in _sort_batch(batch, codes)]
+
+
+def _sort_batch(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
+    comments = [_words(text) for text in texts]
+    # Each distinct word is examined once.
+    numbers: dict[bytes, int] = defaultdict(count().__next__)
+    tokens = np.fromiter(map(numbers.__getitem__, chain.from_iterable(comments)), np.intp)
+    sizes = np.fromiter(map(len, comments), np.intp, len(comments))
+    starts = np.cumsum(sizes) - sizes
+    words = b" ".join(numbers).decode().split(" ")
+    # By the last letter, since a borrowed word takes the endings of the language that borrowed it.
+    scripts = np.array([script_of(word[-1]) if word[0] > "9" else -1 for word in words])
+    lengths = np.fromiter(map(len, words), np.intp, len(words))
+    present = np.union1d(scripts[scripts > 0], [0])
+    letters = np.add.reduceat(((scripts[:, None] == present) * lengths[:, None]).take(tokens, axis=0), starts)
+    totals, latin_letters = letters.sum(axis=1), letters[:, 0].copy()
+    letters[:, 0] = 0
+    foreign = letters.max(axis=1)
+
+    result = [UNDETERMINED] * len(texts)
+    is_latin = foreign < _MIXED_SHARE * totals
+    rows = np.flatnonzero((foreign >= _MIN_LETTERS) & ~is_latin)
+    for row, script, own, latin in zip(
+        rows.tolist(),
+        present[letters[rows].argmax(axis=1)].tolist(),
+        foreign[rows].tolist(),
+        latin_letters[rows].tolist(),
+        strict=True,
+    ):
+        mixed = own < _UNMIXED_SHARE * (own + latin)
+        result[row] = _by_script(comments[row], SCRIPTS[script], own, mixed, codes)
+        is_latin[row] = mixed and result[row] not in codes
+
+    rows = np.flatnonzero(is_latin & (latin_letters >= _MIN_LETTERS))
+    if len(rows):
+        sorter = _latin_sorter(codes)
+        latin_words = np.flatnonzero(scripts == 0)
+        latin_scores = sorter.word_scores([words[at] for at in latin_words.tolist()])
+        scores = np.zeros((len(words), latin_scores.shape[1]), np.int32)
+        scores[latin_words] = latin_scores
+        sums = np.add.reduceat(scores.take(tokens, axis=0), starts, dtype=np.int32)
+        chosen = sorter.choose(sums[rows], [comments[row] for row in rows.tolist()])
+        for row, code in zip(rows.tolist(), chosen, strict=True):
+            result[row] = code
+    return result
+
+
+def _words(text: str) -> list[bytes]:
+    """Never empty, which `reduceat` needs: a digit, being in no script, stands in."""
+    folded = fold(text[:_OPENING])
+    # Hashtags are often in another language than the comment, so they count only when there is nothing else.
+    return ("#" in folded and split_words(_HASHTAG.sub("", folded))) or split_words(folded) or [b"0"]
+
+
+def _by_script(words: list[bytes], script: str, letters: int, mixed: bool, codes: tuple[str, ...]) -> str:
+    candidates = _candidates(script, codes)
+    if not candidates:
+        return OTHER if _all_recognised(codes) else UNDETERMINED
+    language, *others = candidates
+    if _is_shared(script):
+        found, sure = cld2.detect([word for word in words if not word.isascii()], list(candidates))
+        if found:
+            language = found
+        elif sure and all(map(cld2.knows, candidates)):
+            return OTHER if letters >= _MIN_LETTERS_FOR_OTHER else UNDETERMINED
+        elif others:
+            return UNDETERMINED
+    elif others:
+        return UNDETERMINED
+    return candidates[language][mixed]
+
+
+@lru_cache(maxsize=256)
+def _candidates(script: str, codes: tuple[str, ...]) -> dict[str, tuple[str, str]]:
+    """The project's languages in this script, each with its code for unmixed and for mixed comments."""
+    candidates = {}
+    for language in LANGUAGES[script]:
+        if matching := sorted((code for code in codes if language in code.split("-")), key=len):
+            candidates[language] = matching[0], matching[-1]
+    return candidates
+
+
+@lru_cache(maxsize=256)
+def _is_shared(script: str) -> bool:
+    return sum(map(cld2.knows, LANGUAGES[script])) > 1
+
+
+@lru_cache(maxsize=16)
+def _all_recognised(codes: tuple[str, ...]) -> bool:
+    """If not, a script that seems to be none of the project's may be the one of the language that is not."""
+    return all(cld2.knows(part) or is_romanised(part) for code in codes for part in code.split("-"))
