@@ -1,0 +1,103 @@
+"""Find a table's header, which may be missing or have a title above it."""
+
+import re
+from collections.abc import Sequence
+
+from corpus.readers.columns import Columns, IsLabel, fold
+from corpus.readers.names import KNOWN, plain
+
+# A row's line number and cells.
+Cells = tuple[int, list[str]]
+
+_MOST_TITLE_ROWS = 30
+_NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+_NAME_LENGTH = 40
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip()))
+
+
+def filled(cells: Sequence[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def is_coded(column: Sequence[str], is_label: IsLabel) -> bool:
+    """Whether a column holds numbers, labels or a few short values that repeat."""
+    values = filled(column)
+    distinct = set(values)
+    if not values or any(len(value) > _NAME_LENGTH for value in distinct):
+        return False
+    return len(distinct) <= len(values) / 2 or all(is_number(value) or is_label(value) for value in distinct)
+
+
+def find_header(sample: list[Cells], columns: Columns, is_label: IsLabel) -> Cells | None:
+    return find_named_header(sample, columns, is_label) or _find_unlike_row(sample, is_label)
+
+
+def find_named_header(sample: list[Cells], columns: Columns, is_label: IsLabel) -> Cells | None:
+    """The row near the top with the most names of columns."""
+    given = set(map(fold, columns.named()))
+    best, most = None, (0, 0)
+    widest_above = 0
+    for index, (line, cells) in enumerate(sample[:_MOST_TITLE_ROWS]):
+        values = filled(cells)
+        known = sum(len(value) <= 200 and (fold(value) in given or plain(value) in KNOWN) for value in values)
+        after_gap = index > 0 and line > sample[index - 1][0] + 1 + "".join(sample[index - 1][1]).count("\n")
+        # Lower down, a comment that happens to read "message" must not cost the rows above it.
+        stands_out = known > 1 or len(values) > widest_above or (after_gap and index < 10 and len(values) > 1)
+        is_title = len(values) == 1 and index + 1 < len(sample) and _has_wider_header(sample[index + 1 :])
+        if known and stands_out and not is_title and (known, len(values)) > most:
+            below = [cells for _, cells in sample[index + 1 :]]
+            if known > 1 or _unlikeness(cells, below, is_label) >= 0:
+                best, most = sample[index], (known, len(values))
+        widest_above = max(widest_above, len(values))
+    return best
+
+
+def _has_wider_header(below: list[Cells]) -> bool:
+    values = filled(below[0][1])
+    return len(values) > 1 and _could_be_names(values) and any(plain(value) in KNOWN for value in values)
+
+
+def _find_unlike_row(sample: list[Cells], is_label: IsLabel) -> Cells | None:
+    """The first full row, if its cells are short and of another kind than those below them."""
+    widths = sorted(len(filled(cells)) for _, cells in sample)
+    for index, (_, cells) in enumerate(sample[:_MOST_TITLE_ROWS]):
+        values = filled(cells)
+        if len(values) >= widths[len(widths) // 2]:
+            below = [cells for _, cells in sample[index + 1 :]]
+            fits = len(values) > 1 and _could_be_names(values) and _unlikeness(cells, below, is_label) > 0
+            return sample[index] if fits else None
+    return None
+
+
+def _could_be_names(values: list[str]) -> bool:
+    return all(len(value) <= _NAME_LENGTH and len(value.split()) <= 4 and value[-1] not in ".!" for value in values)
+
+
+def _unlikeness(cells: list[str], below: list[list[str]], is_label: IsLabel) -> float:
+    """Above zero if a row looks like the names of the columns below it; below zero if like one more row of them."""
+    score = 0.0
+    for index, cell in enumerate(cell.strip() for cell in cells):
+        column = filled([row[index] for row in below if index < len(row)])
+        if not cell or not column:
+            continue
+        if all(map(is_number, column)):
+            score += -1 if is_number(cell) else 1
+        elif is_coded(column, is_label):
+            score += -1 if cell in column or (is_label(cell) and plain(cell) not in KNOWN) else 1
+        elif cell.isidentifier() and all(" " in value for value in column[:5]):
+            score += 0.25
+    return score
+
+
+def name_columns(cells: Sequence[str]) -> list[str]:
+    """A distinct name for every column."""
+    names: dict[str, str] = {}
+    for number, cell in enumerate(cells, 1):
+        name = " ".join(cell.split()) or f"column {number}"
+        while fold(name) in names:
+            name = f"{name} ({number})"
+        names[fold(name)] = name
+    return list(names.values())

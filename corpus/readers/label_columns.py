@@ -1,0 +1,182 @@
+"""Guess where a table keeps existing work: a label column, a column per label or per annotator, or a row per vote."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from corpus.readers import names
+from corpus.readers.cells import NULLS
+from corpus.readers.columns import Columns, IsLabel
+from corpus.readers.headers import filled, is_number
+from corpus.readers.labels import FLAG_VALUES, flag_spellings, split_labels
+
+# Each column's values in the first rows.
+Sample = dict[str, Sequence[str]]
+
+_NUMBERED = re.compile(r"(.*?)_?(\d+)((?:_[a-z]+)?)")
+_VOTER_WORDS = frozenset(
+    {"annotator", "annotation", "anotador", "ann", "a", "rater", "coder", "judge", "label", "vote"}
+)
+_FAMILY = re.compile(r".*[.:/]|(?:label|class|category)[_ ]|", re.I)
+_MOST_SPELLINGS = 200
+
+
+def guess_label_columns(free: Sample, columns: Columns, is_label: IsLabel) -> Columns:
+    """Fill in `label`, `flags`, `votes` and `annotator` from the columns that have no other role."""
+    free = dict(free)
+    known = {name: _known_share(values, is_label) for name, values in free.items()}
+    # Whoever names one way of giving labels has not asked for columns that merely look like another.
+    chosen = bool(columns.label or columns.votes or columns.flags)
+
+    def take(found: Sequence[str]) -> tuple[str, ...]:
+        for name in found:
+            del free[name]
+        return tuple(found)
+
+    annotator = columns.annotator
+    if annotator is None:
+        people = [name for name in free if names.plain(name) in names.ANNOTATOR and filled(free[name])]
+        people = [name for name in people if known[name] < 0.8 or _is_numbers(free[name])]
+        annotator = "".join(take(people[:1]))
+    flags, votes, label = columns.flags, columns.votes, columns.label
+    if flags is None:
+        flags = () if chosen else take(_known_flags(free, is_label))
+    if votes is None:
+        votes = () if chosen or annotator else take(_numbered_votes(free))
+    if label is None:
+        label = "" if columns.flags else "".join(take(_named_label(free, known, bool(annotator), bool(flags or votes))))
+    if not (chosen or flags or votes):
+        spelled = [name for name in free if known[name] >= 0.8 and not names.is_metadata(name)]
+        spelled = [name for name in spelled if not _is_level(name) and not _is_switch(name, free[name], bool(label))]
+        if len(spelled) > 1 and not annotator and columns.votes is None:
+            # An annotator may start further down than the sample reaches.
+            votes = tuple(name for name in free if name in spelled or _is_idle(name, free[name]))
+        elif not label and columns.label is None and (found := spelled or _named_as_label(free, is_label)):
+            label = found[0]
+        elif not label and columns.flags is None:
+            flags = tuple(_unknown_flags(free))
+    if label and flags and columns.flags is None:
+        label, flags = (label, ()) if known.get(label, 0) >= 0.5 else ("", flags)
+    if not (label or flags) and columns.annotator is None:
+        annotator = ""
+    return replace(columns, label=label, flags=flags, votes=votes, annotator=annotator)
+
+
+def _known_share(values: Sequence[str], is_label: IsLabel) -> float:
+    cells = [cell for cell in filled(values) if cell not in NULLS and cell != "[]"]
+    spellings = set(cells)
+    if not cells or len(spellings) > _MOST_SPELLINGS:
+        return 0
+    known = {cell for cell in spellings if len(cell) < 300 and all(map(is_label, split_labels(cell, is_label)))}
+    return sum(cell in known for cell in cells) / len(cells)
+
+
+def _is_numbers(values: Sequence[str]) -> bool:
+    return all(map(is_number, filled(values)))
+
+
+def _is_binary(values: Sequence[str]) -> bool:
+    return all(value.strip().lower() in FLAG_VALUES for value in set(values))
+
+
+def _is_switch(name: str, values: Sequence[str], labelled: bool) -> bool:
+    """Beside a label column, full columns of 0 and 1 are facts about the comment more often than votes."""
+    return labelled and _is_binary(values) and len(filled(values)) == len(values) and "label" not in names.words(name)
+
+
+def _is_idle(name: str, values: Sequence[str]) -> bool:
+    unnamed = name.startswith("column ")
+    return not (filled(values) or unnamed or names.is_metadata(name) or names.plain(name) in names.KNOWN)
+
+
+def _is_level(name: str) -> bool:
+    return bool(re.fullmatch(r"label_\d+", names.plain(name)))
+
+
+def _families(free: Sample) -> list[list[str]]:
+    """Columns of 0 and 1, grouped by prefix."""
+    families = defaultdict(list)
+    for name, values in free.items():
+        if _is_binary(values) and not name.startswith("column ") and (prefix := _FAMILY.match(name)):
+            families[prefix[0].lower()].append(name)
+    return [family for family in families.values() if len(family) > 1]
+
+
+def _one_hot(family: Sequence[str], free: Sample) -> bool:
+    rows = zip(*(free[name] for name in family), strict=True)
+    return all(sum(FLAG_VALUES[cell.strip().lower()] for cell in row) == 1 for row in rows)
+
+
+def _known_flags(free: Sample, is_label: IsLabel) -> list[str]:
+    best: tuple[tuple[bool, float], list[str]] = ((False, 0), [])
+    for family in _families(free):
+        family = [name for name in family if is_label(name) or (filled(free[name]) and not names.is_metadata(name))]
+        spellings = flag_spellings(family, is_label)
+        known = sum(map(is_label, spellings))
+        # label_1 and label_2 are two annotators, not two labels, unless exactly one is set in each row.
+        one_hot = _one_hot(family, free)
+        if known > 1 and known >= len(family) / 2 and (one_hot or not all(map(is_number, spellings))):
+            best = max(best, ((one_hot, known / len(family)), family), key=lambda pair: pair[0])
+    return best[1]
+
+
+def _unknown_flags(free: Sample) -> list[str]:
+    """Columns that are plainly flags though the taxonomy lacks their names, which can then be mapped."""
+    digits = {
+        name: values
+        for name, values in free.items()
+        if filled(values) and _is_numbers(values) and not names.is_metadata(name)
+    }
+    families = _families(digits)
+    one_hot = [family for family in families if _one_hot(family, free)]
+    broad = [[name for name in family if names.words(name)[0] not in ("is", "has")] for family in families]
+    return next(iter(one_hot + [family for family in broad if len(family) > 2]), [])
+
+
+def _numbered_votes(free: Sample) -> list[str]:
+    """Columns such as annotator1, annotator2: known by name, so that unknown spellings and late starters count."""
+    families: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for name in free:
+        match = _NUMBERED.fullmatch(names.plain(name))
+        if match and match[1].rpartition("_")[2] in _VOTER_WORDS and match[3] in ("", "_label", "_vote"):
+            families[match[1], match[3]][name] = int(match[2])
+    # label_3, label_5 and label_7 are one label at three levels.
+    found = [
+        key for key, family in families.items() if len(family) > 1 and (key[0] != "label" or min(family.values()) < 2)
+    ]
+    # Where both exist, annotator1 is who voted and label1 is the vote.
+    found.sort(key=lambda key: not key[1] and not key[0].endswith(("label", "vote", "annotation")))
+    return list(families[found[0]]) if found else []
+
+
+def _named_label(free: Sample, known: dict[str, float], by_annotator: bool, has_other: bool) -> list[str]:
+    def rank(name: str) -> tuple[bool, bool, int]:
+        form = names.forms(name)[1]
+        order = names.LABEL + names.MAYBE_LABEL
+        finest = -len(set(free[name])) if _is_level(name) else 0
+        return known[name] < 0.5, not filled(free[name]), order.index(form) if form in order else 1000 + finest
+
+    def fits(name: str) -> bool:
+        form = names.forms(name)[1]
+        if form in names.LABEL:
+            return True
+        if form in names.MAYBE_LABEL:
+            return known[name] >= 0.5 or by_annotator
+        words = set(names.words(name))
+        return not has_other and not names.is_metadata(name) and bool(words & {"label", "class", "category"})
+
+    found = sorted(filter(fits, free), key=rank)
+    loose = [name for name in found if names.forms(name)[1] not in names.LABEL and not _is_level(name)]
+    if found and found[0] in loose and sum(known[name] >= 0.8 for name in loose) > 1 and not by_annotator:
+        return []  # label_asha and label_ben are votes.
+    others = [name for name in free if name not in found and known[name] >= 0.8 and not _is_numbers(free[name])]
+    if found and known[found[0]] < 0.5 and len(others) == 1 and not names.is_metadata(others[0]):
+        return others
+    return found[:1]
+
+
+def _named_as_label(free: Sample, is_label: IsLabel) -> list[str]:
+    """A lone 0/1 column named for a label: its 0 needs a label too, which only the user can give."""
+    binary = [name for name, values in free.items() if filled(values) and _is_binary(values)]
+    return [name for name in binary if is_label(name) and not _unknown_flags(free)]

@@ -1,0 +1,105 @@
+"""Recognise a scraper's format, and read it along with any labels that a person has added."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from corpus.readers import names, twitter, youtube
+from corpus.readers.cells import as_cell
+from corpus.readers.columns import Columns, IsLabel, fold
+from corpus.readers.documents import Json
+from corpus.readers.envelopes import Records
+from corpus.readers.formats import Scraper
+from corpus.readers.label_columns import Sample, guess_label_columns
+from corpus.readers.labels import gather_votes, make_labeller
+from corpus.readers.parts import Part, Result
+from corpus.readers.rows import Rejected, Row
+from corpus.readers.tables import ReadCells
+
+_SCRAPERS = youtube.SCRAPERS + twitter.SCRAPERS
+_SPELLINGS = {fold(field): field for scraper in _SCRAPERS for field in scraper.fields}
+
+
+def recognise(sample: Sequence[tuple[Json, Json]], given: Columns) -> Scraper | None:
+    """The format of these records and their envelopes, unless the user's choice of columns departs from it."""
+    for scraper in _SCRAPERS:
+        if any(scraper.matches(record, envelope) for record, envelope in sample[:50]):
+            own_text = not given.text or fold(given.text) in map(fold, scraper.texts)
+            others = given.id or given.parent or given.author or given.video or given.item or given.context
+            return scraper if own_text and not others else None
+    return None
+
+
+def open_scraper_table(
+    header: list[str],
+    first_rows: list[list[str]],
+    read: ReadCells,
+    kind: str,
+    name: str,
+    given: Columns,
+    is_label: IsLabel,
+) -> Part | None:
+    keys = [_SPELLINGS.get(fold(column), column) for column in header]
+    scraper = recognise([(dict.fromkeys(keys, ""), {})], given)
+    if not scraper or not scraper.fields:
+        return None
+
+    def records() -> Records:
+        for row in read(Columns()):
+            yield row if isinstance(row, Rejected) else (row[0], dict(zip(keys, row[1], strict=False)), {})
+
+    sample = [dict(zip(keys, cells, strict=True)) for cells in first_rows] or [dict.fromkeys(keys, "")]
+    return open_scraper(scraper, sample, records, kind, name, given, is_label)
+
+
+def open_scraper(
+    scraper: Scraper,
+    sample: list[Json],
+    records: Callable[[], Records],
+    kind: str,
+    name: str,
+    given: Columns,
+    is_label: IsLabel,
+) -> Part:
+    columns = _added_columns(scraper, sample, given, is_label)
+    added = columns.named()
+    warnings: list[str] = []
+
+    def results() -> Iterator[Result]:
+        labelled = make_labeller(added, columns, is_label)
+        for record in records():
+            if isinstance(record, Rejected):
+                yield record
+                continue
+            line, value, envelope = record
+            try:
+                found = list(scraper.read(line, value, envelope, warnings))
+            except (AttributeError, KeyError, TypeError):
+                yield Rejected(line, "is not shaped like the other records")
+                continue
+            if labelled:
+                # A label is for the record's own comment, not its context or the replies inside it.
+                own = next(index for index, each in enumerate(found) if not isinstance(each, Row) or each.rows)
+                if isinstance(row := found[own], Row):
+                    found[own] = labelled(row, [as_cell(value.get(column)) for column in added])
+            yield from found
+
+    def by_item() -> Iterator[Result]:
+        return gather_votes(((each.id, each.text) if isinstance(each, Row) else None, each) for each in results())
+
+    return Part(name, f"{scraper.name} ({kind})", [], columns, by_item if columns.annotator else results, warnings)
+
+
+def _added_columns(scraper: Scraper, sample: list[Json], given: Columns, is_label: IsLabel) -> Columns:
+    header = list(dict.fromkeys(key for record in sample for key in record))
+    chosen = Columns(label=given.label, annotator=given.annotator, votes=given.votes, flags=given.flags)
+    chosen = chosen.spelled_as(header)
+    free: Sample = {}
+    for column in header:
+        values = [record.get(column) for record in sample]
+        if column in scraper.fields or column in chosen.named() or names.is_metadata(column):
+            continue
+        cells = [as_cell(value) for value in values]
+        # The scraper's own fields include many that are true, false or empty, and are nobody's vote.
+        switch = set(map(fold, cells)) <= {"", "true", "false", "[]"} or any(isinstance(v, dict) for v in values)
+        if names.plain(column) in names.LABEL or not (switch or "." in column):
+            free[column] = cells
+    return guess_label_columns(free, chosen, is_label)

@@ -1,0 +1,151 @@
+"""YouTube's scrapers. A comment has the same id and parent whichever of them fetched it."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+
+from corpus.readers.cells import as_cell, read_comment, read_id, read_names, read_time
+from corpus.readers.documents import Json
+from corpus.readers.formats import Scraper, dig
+from corpus.readers.parts import Result
+from corpus.readers.rows import Row
+
+_BREAK = re.compile(r"<br\s*/?>", re.I)
+# Only the tags that YouTube writes, in case a tool has already turned "&lt;" back into "<".
+_TAG = re.compile(r"</?(?:a|b|i|s|del|span|wbr)(?:\s[^<>]*)?>", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class _Fields:
+    """What one tool calls each fact; "" where it has none."""
+
+    id: str
+    text: str
+    author: str
+    channel: str = ""
+    parent: str = ""
+    video: str = ""
+    title: str = ""
+    # Only a time that is exact: most tools work it out from "2 years ago".
+    posted: str = ""
+
+
+def _from_html(text: str) -> str:
+    return html.unescape(_TAG.sub("", _BREAK.sub("\n", text)))
+
+
+def _comment(line: int, record: Json, fields: _Fields, warnings: list[str], is_html: bool = False) -> Result:
+    text = as_cell(record.get(fields.text))
+    row = read_comment(line, _from_html(text) if is_html else text, warnings)
+    if not isinstance(row, Row):
+        return row
+
+    def id_in(field: str) -> str:
+        return read_id(as_cell(record.get(field)), warnings) if field else ""
+
+    row.id = id_in(fields.id).removeprefix("default-")
+    row.platform = "youtube" if row.id else ""
+    # A reply's id is its thread's id, a dot, and its own.
+    thread, dot, _ = row.id.partition(".")
+    row.parent_id = thread if dot else id_in(fields.parent)
+    row.names = read_names(record.get(fields.author))
+    row.author_ids = read_names(record.get(fields.channel)) + row.names
+    row.video_id = id_in(fields.video)
+    if fields.title:
+        row.video_title = as_cell(record.get(fields.title)).strip()
+    if fields.posted:
+        row.posted = read_time(record.get(fields.posted))
+    return row
+
+
+def _flat(name: str, fields: _Fields, required: set[str], is_html: bool = False) -> Scraper:
+    def read(line: int, record: Json, _: Json, warnings: list[str]) -> Iterator[Result]:
+        yield _comment(line, record, fields, warnings, is_html)
+
+    every = (*filter(None, astuple(fields)), *required)
+    return Scraper(name, lambda record, _: required <= record.keys(), read, (fields.text,), every)
+
+
+_SCRAPER = _Fields("id", "commentText", "user")
+_SCRAPER_REPLY = _Fields("replies.id", "replies.commentText", "replies.user")
+
+
+def _read_scraper(line: int, record: Json, _: Json, warnings: list[str]) -> Iterator[Result]:
+    """In the CSV form a reply has columns of its own; in the JSON form it is inside its parent."""
+    is_reply = record.get("replies.id") or record.get("replies.commentText")
+    if not is_reply or record.get("commentText"):
+        yield _comment(line, record, _SCRAPER, warnings)
+    if is_reply:
+        yield _comment(line, record, _SCRAPER_REPLY, warnings)
+    if isinstance(record.get("replies"), list):
+        for reply in record["replies"]:
+            yield _comment(line, reply, _SCRAPER, warnings)
+
+
+def _is_scraper(record: Json, _: Json) -> bool:
+    return {"id", "user", "commentText"} <= record.keys() and ("hasReplies" in record or "replies.id" in record)
+
+
+_YT_DLP = _Fields("id", "text", "author", "author_id", "parent")
+
+
+def _is_yt_dlp(record: Json, video: Json) -> bool:
+    signed = "extractor" in video or "author_is_uploader" in record or "author_thumbnail" in record
+    return signed and {"id", "parent", "text"} <= record.keys()
+
+
+def _read_yt_dlp(line: int, record: Json, video: Json, warnings: list[str]) -> Iterator[Result]:
+    row = _comment(line, record, _YT_DLP, warnings)
+    if isinstance(row, Row):
+        row.video_id, row.video_title = as_cell(video.get("id")), as_cell(video.get("title")).strip()
+        if not as_cell(video.get("extractor", "youtube")).startswith("youtube"):
+            # Another site's ids, which are only known to be distinct within the file.
+            row.platform, row.parent_id = "", read_id(as_cell(record.get("parent")), warnings)
+    yield row
+
+
+_API = _Fields("id", "text", "authorDisplayName", "channel", "parentId", "videoId", posted="publishedAt")
+
+
+def _is_api(record: Json, _: Json) -> bool:
+    snippet = record.get("snippet")
+    return isinstance(snippet, dict) and not {"topLevelComment", "textDisplay", "textOriginal"}.isdisjoint(snippet)
+
+
+def _read_api(line: int, record: Json, _: Json, warnings: list[str]) -> Iterator[Result]:
+    top = record["snippet"].get("topLevelComment", record)
+    for comment in [top, *(dig(record, "replies", "comments") or ())]:
+        snippet = comment["snippet"]
+        facts = snippet | {
+            "id": comment.get("id"),
+            "text": snippet.get("textOriginal") or _from_html(as_cell(snippet.get("textDisplay"))),
+            "channel": dig(snippet, "authorChannelId", "value"),
+            "videoId": snippet.get("videoId") or record["snippet"].get("videoId"),
+        }
+        yield _comment(line, facts, _API, warnings)
+
+
+SCRAPERS = (
+    Scraper(
+        "YouTube Comment Scraper",
+        _is_scraper,
+        _read_scraper,
+        (_SCRAPER.text, _SCRAPER_REPLY.text),
+        (*filter(None, astuple(_SCRAPER) + astuple(_SCRAPER_REPLY)), "hasReplies"),
+    ),
+    _flat("youtube-comment-downloader", _Fields("cid", "text", "author", "channel"), {"cid", "text", "author", "time"}),
+    _flat(
+        "Apify YouTube comments",
+        _Fields("cid", "comment", "author", parent="replyToCid", video="videoId", title="title"),
+        {"cid", "comment", "author"},
+    ),
+    _flat(
+        "YouTube Data Tools",
+        _Fields("id", "text", "authorName", "authorChannelId", "isReplyTo", "videoId", posted="publishedAt"),
+        {"id", "text", "authorName", "isReplyTo"},
+        is_html=True,
+    ),
+    Scraper("yt-dlp", _is_yt_dlp, _read_yt_dlp, ("text",)),
+    Scraper("YouTube Data API", _is_api, _read_api, ("textOriginal", "textDisplay")),
+)
