@@ -33,8 +33,16 @@ class Finding(NamedTuple):
     verdict: str
 
 
-class Rule(NamedTuple):
-    """`find` runs only on comments that match `gate`, a loose RE2 pattern over the lower-case folded copy."""
+Finder = Callable[["Folded", IsName | None], Iterable[Finding]]
 
-    gate: str
-    find: "Callable[[Folded, IsName | None], Iterable[Finding]]"
+
+class Rule:
+    """`find` runs only on comments whose lower-case folded copy matches all of `gates`.
+
+    Gates are loose RE2 patterns and share one automaton. Keep each short: a gap between two parts, such as `.*`,
+    multiplies the automaton's states, where two gates do not.
+    """
+
+    def __init__(self, find: Finder, *gates: str) -> None:
+        self.find = find
+        self.gates = gates

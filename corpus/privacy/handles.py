@@ -1,3 +1,94 @@
-from corpus.privacy.findings import Rule
+"""Account names written without an "@"."""
 
-RULES: tuple[Rule, ...] = ()
+from collections.abc import Iterator
+
+from corpus.privacy.cues import cues, pattern
+from corpus.privacy.findings import USER, Finding, IsName, Rule
+from corpus.privacy.folding import Folded
+from corpus.privacy.introductions import end_of_name
+from corpus.privacy.words import is_common, is_function_word, is_ordinary, looks_like_name
+
+_HANDLE = r"(?P<handle> \$? \w{1,40}+ (?: [.-] \w{1,30}+ ){0,4}+ (?:\#\d{4})? )"
+_PUNCTUATION = r"[\s:=>\"'(.,\p{So}-]{1,6}+"
+_SERVICE = r"(?: $platform (?:'s|la|le)? | user_?name | user\ name | user\ id | gamer\ ?tag | handle | usuario )"
+_AFTER_SERVICE = rf"""
+    \b (?: (?P<owner>$possessive) \s (?:\w{{1,12}}\s(?:de\s)?)? )? (?: {_SERVICE} | (?P<bare>id|ஐடி) )
+    (?: {_PUNCTUATION} (?: (?P<label>$account_word) | (?P<link>$linking_word) | $platform ) \b ){{0,4}}+
+    (?P<punctuation>{_PUNCTUATION}) (?= {_HANDLE} )
+"""
+_BEFORE_SERVICE = rf"""
+    (?: \b (?P<invited>$follow) \s (?:me\s)? (?:(?:at|as|como|a)\s)? )? (?<![\w.\#-]) {_HANDLE}
+    (?: \s (?: (?P<link>$on) \s )? $platform (?:la|le)? \b (?P<label>\s$account_word\b)? | (?(invited)|(*FAIL)) )
+"""
+_UNMISTAKABLE = r"""
+    (?<![\w\#./-])
+    (?: /?u/ [\w-]{3,20}+ | \p{L}[\w.]{1,31}+ \#\d{4}\b
+      | (?P<underscored> (?=[a-z0-9.]{0,30}_) [a-z0-9_]{3,40}+ (?:\.[a-z0-9_]{1,20}+){0,2} | [a-z]{2,20}\.[a-z0-9]*_\w+ ) )
+"""
+
+
+def _has_handle_shape(token: str) -> bool:
+    """Letters with digits, underscores or dots, but not "100k", "2nd" or "good.so"."""
+    words = pattern(r"[^\W\d_]+").findall(token)
+    if sum(map(len, words)) < 3 or pattern(r"\d+(?:$unit|st|nd|rd|th) | covid-?19").fullmatch(token):
+        return False
+    if pattern(r"[\d_$]").search(token):
+        return True
+    return (
+        "." in token
+        and not any(map(is_common, words[1:]))
+        and not is_function_word(words[0])
+        and not all(map(is_ordinary, words))
+    )
+
+
+def _is_unknown_word(token: str) -> bool:
+    return len(token) > 3 and token.isalpha() and token.isascii() and not is_ordinary(token)
+
+
+def _after_service(text: Folded, _: IsName | None) -> Iterator[Finding]:
+    for match in pattern(_AFTER_SERVICE).finditer(text.lower):
+        handle = match["handle"]
+        if handle in cues("platform") or handle in cues("account_word"):
+            continue
+        has_colon = pattern(r"[:=>-]").search(match["punctuation"]) is not None
+        if match["bare"] and not (match["owner"] or has_colon):
+            continue
+        # "insta id kudunga" asks for a handle; "my insta id kavi" and "insta id: kavi" give one.
+        given = has_colon or (match["owner"] and (match["link"] or match["label"])) or match["link"] in ("as", "como")
+        named = looks_like_name(handle) and (match["label"] or match["owner"] or match["link"] != "la")
+        camel_case = pattern(r"\p{Ll}{2}\p{Lu}\p{Ll}").search(text.cased, *match.span("handle"))
+        is_word = _is_unknown_word(handle) and (given or camel_case or (match["label"] and match["link"]))
+        if _has_handle_shape(handle) or is_word or (named and (given or not is_ordinary(handle))):
+            start, end = match.span("handle")
+            yield Finding(start, end_of_name(text, text.cased[start:end], end) if named else end, USER)
+        elif given and pattern(r"\w{2,}(?:\.\w{2,})+").fullmatch(handle):
+            yield Finding(*match.span("handle"), USER)
+
+
+def _before_service(text: Folded, _: IsName | None) -> Iterator[Finding]:
+    for match in pattern(_BEFORE_SERVICE).finditer(text.lower):
+        handle = match["handle"]
+        given = match["link"] and (match["invited"] or " " in match["link"])
+        if _has_handle_shape(handle) or (given and _is_unknown_word(handle)):
+            yield Finding(*match.span("handle"), USER)
+
+
+def _unmistakable(text: Folded, _: IsName | None) -> Iterator[Finding]:
+    for match in pattern(_UNMISTAKABLE).finditer(text.lower):
+        if token := match["underscored"]:
+            # Underscores also join ordinary words, censor them ("f_ck") and mark _emphasis_.
+            words = pattern(r"[a-z]{3,}").findall(token)
+            joined = "_" in token.strip("_") or any(map(str.isdigit, token))
+            numbered = any(map(str.isdigit, token)) and not all(map(is_common, words))
+            if not (words and joined and (numbered or any(map(looks_like_name, words)))):
+                continue
+        yield Finding(*match.span(), USER)
+
+
+RULES = (
+    Rule(_after_service, r"\b(?:$platform(?:la|le)?|user ?name|user id|gamer ?tag|handle|usuario|id|ஐடி)\b"),
+    Rule(_before_service, r"[a-z][\d_.]|[\d_][a-z]", r" $platform(?:la|le)?\b"),
+    Rule(_before_service, r" $on $platform\b|\b$follow (?:\w+ ){0,2}[a-z]+[\d_.]\w"),
+    Rule(_unmistakable, r"[^\w@#][a-z0-9.]*_|\bu/\w|\w#\d{4}"),
+)

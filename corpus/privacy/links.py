@@ -9,7 +9,7 @@ from corpus.privacy.words import is_common, is_function_word, is_ordinary, looks
 
 _OPEN, _CLOSE = r"\s{0,2}[\[({<*_-]\s?", r"\s?[\])}>*_-]\s{0,2}"
 _SPELLED_DOT = rf"(?: {_OPEN} (?:$dot|\.) {_CLOSE} | \s{{1,2}} $dot \s{{1,2}} )"
-_DOT = rf"(?: {_SPELLED_DOT} | \s{{0,2}} \. \s{{0,2}} )"
+_DOT = rf"(?: {_SPELLED_DOT} | \ {{0,2}} \. \ {{0,2}} )"
 _TIGHT_DOT = rf"(?: {_SPELLED_DOT} | \s\.\s | \. )"
 _LABEL = r"[a-z0-9][a-z0-9-]{0,62}+"
 _SUFFIX = r"(?:$domain|$wordlike_domain) (?![a-z0-9])"
@@ -37,7 +37,7 @@ _PATH_CHARACTER = r"""[^\s<>"\0\p{So}\p{Tamil}]"""
 _PATH_END = r"(?<![.,;:!?)\]}'*])"
 _FULL_URL = rf"""
     (?: (?:h[tx]{{2}}ps?|ftp) \s?:\s?//\s? | (?<![a-z])www\d?\. (?=\w) )
-    (?: {_PATH_CHARACTER} | (?<=[/@=_-]) \p{{Tamil}}++ )+ {_PATH_END}
+    (?: {_PATH_CHARACTER} | (?<=[/@=_-]) \p{{Tamil}}++ )+ {_PATH_END} (?: (?<=\(\w{{1,40}}) \) )?
 """
 _BARE_URL = rf"""
     (?<![a-z0-9@-]) (?:www\s)? (?P<host> {_LABEL} (?: {_TIGHT_DOT} {_LABEL} ){{0,4}}? )
@@ -92,15 +92,12 @@ def _bare_urls(text: Folded, _: IsName | None) -> Iterator[Finding]:
 
 
 RULES = (
-    Rule(r"[a-z0-9] ?(?:@|\b$at\b) ?$payment_provider\b", _payment_addresses),
+    Rule(_payment_addresses, r"(?:@ ?| $at )$payment_provider\b"),
+    Rule(_emails, r"$mail_provider|[\[({<*_-] ?(?:$at|@|a) ?[\])}>*_-]|@ . . |[a-z0-9_]@[a-z0-9-]+\.[a-z]"),
+    Rule(_emails, r"@|\b$at\b", r"\. ?$domain\b|(?:\.| \. )$wordlike_domain\b|\b$dot\b|\.[\])}]"),
+    Rule(_full_urls, r": ?//|www\d?\."),
     Rule(
-        r"[^\s]@[^\s]+\.|$mail_provider|[\[({<*_-] ?(?:$at|@|a) ?[\])}>*_-]|@ . . "
-        r"|(?:@ | $at )[^\s]+(?:\.$domain\b|\.$wordlike_domain\b| \. |\s*\b$dot\b)| @[^\s]+\.$domain\b",
-        _emails,
-    ),
-    Rule(r": ?//|www\d?\.", _full_urls),
-    Rule(
-        r"\.\s*$domain\b|[a-z0-9]\.$wordlike_domain\b|\.\s*[a-z]+ ?/|\b$dot\b\W*(?:$domain|$wordlike_domain)\b|\.[\])}]",
         _bare_urls,
+        r"\. ?$domain\b|[a-z0-9]\.$wordlike_domain\b|\. ?[a-z]+ ?/|\b$dot\W+(?:$domain|$wordlike_domain)\b|\.[\])}]",
     ),
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from corpus.privacy.commenters import LONGEST_NAME
 from corpus.privacy.cues import cues, pattern
 from corpus.privacy.findings import USER, Finding, IsName, Rule
-from corpus.privacy.folding import Folded
+from corpus.privacy.folding import BLANK, Folded
 from corpus.privacy.words import (
     WORD,
     dictionary,
@@ -17,12 +17,10 @@ from corpus.privacy.words import (
     looks_like_name,
 )
 
-HANDLE = r"\w++ (?: [.·-] \w++ ){0,8}+"
-
 _LINE_START = r"(?<= (?:^|[\n\t]) [\s\"]{0,4} )"
 _MENTION = rf"""
-    (?: (?<!@) @++ (?P<gap>\ )? | (?P<plus> {_LINE_START} \+ (?=\p{{L}}) ) )
-    [\p{{So}}$*~.-]{{0,6}}+ (?P<handle> {HANDLE} (?:'\p{{L}}{{3,20}}+)? )
+    [@+] (?: (?<=@) @*+ (?P<gap>\ )? | (?P<plus> (?<= {_LINE_START} \+ ) (?=\p{{L}}) ) )
+    [\p{{So}}$*~.-]{{0,6}}+ (?P<handle> \w++ (?: [.·-] \w++ ){{0,8}}+ (?:'\p{{L}}{{3,20}}+)? )
 """
 _TIME_OR_PRICE = r"\d{1,4} (?:[.-]\d{1,3}){0,3} (?:$unit|s|st|nd|rd|th)?"
 _NEXT_WORD = r"(?:\ \p{So}{1,4})? \ (?P<word> \p{L}[\w]{0,30}+ (?:[.'-]\w{1,20}+){0,3}+ )"
@@ -51,16 +49,15 @@ def _mentions(text: Folded, is_name: IsName | None) -> Iterator[Finding]:
         else:
             is_mention = True
         if is_mention:
-            yield Finding(
-                start, max(end, known_end, marked_end, known_end or _end_of_guessed_name(text, first, end)), USER
-            )
+            name_end = marked_end or (known_end if known_end > end else _end_of_guessed_name(text, first, end))
+            yield Finding(start, max(end, known_end, name_end), USER)
 
 
 def _end_of_known_name(text: Folded, start: int, is_name: IsName) -> int:
-    """Zero if no commenter's whole name begins here. One word may be a mere part, unless the text ends it."""
+    """Zero if no commenter's name begins here."""
     key, end = "", 0
     for count, word in enumerate(pattern(WORD).finditer(text.lower, start, start + 80)):
-        if count > LONGEST_NAME or "\0" in text.lower[start : word.start()]:
+        if count > LONGEST_NAME or BLANK in text.lower[start : word.start()]:
             break
         key += word[0]
         if is_name(key):
@@ -69,7 +66,7 @@ def _end_of_known_name(text: Folded, start: int, is_name: IsName) -> int:
 
 
 def _end_of_marked_name(text: Folded, start: int) -> int:
-    match = pattern(_UP_TO_NO_BREAK_SPACE).match(text.lower, start)
+    match = "\xa0" in text.lower[start : start + 64] and pattern(_UP_TO_NO_BREAK_SPACE).match(text.lower, start)
     if not match:
         return 0
     words = match["name"].split()
@@ -156,6 +153,6 @@ def _bare_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
 
 
 RULES = (
-    Rule(r"@|(?:^|[\n\t])[\s\xa0\"]*\+[^\d\s]", _mentions),
-    Rule(r"\xa0", _bare_names),
+    Rule(_mentions, r"@|[\n\t][ \xa0\"]*\+[^\d\s]"),
+    Rule(_bare_names, r"\xa0"),
 )

@@ -164,10 +164,13 @@ def _is_pattern(groups: list[str]) -> bool:
 
 
 RULES = (
+    Rule(_numbers, r"\d(?:[^a-z\d]{0,5}(?:[a-z]{1,3}\W?)?\d){6}|\d\d[oil]{1,3}\W?\d"),
+    Rule(_numbers, r"\b[6-9]\d{4}\D", r"\D\d{5}\D"),
     Rule(
-        r"\d(?:\D{0,5}\d){6}|\d{5}\D{4,30}\d{5}|\d\d[oil]{1,3}\W?\d"
-        r"|(?:\d|$number_word)(?:(?:[^a-z]{0,3}| $number_joiner | oh? )(?:\d|$number_word)){2}[^a-z]{0,3}$number_word\b"
-        r"|\b$number_word(?:[^a-z]{1,3}$number_word)?[^a-z]{0,3}\d[^a-z]?\d[^a-z]?\d|\d{3} $number_word $number_word",
+        _numbers, r"$number_word(?:[^a-z]{0,3}| $number_joiner | oh? )(?:$number_word[^a-z]{0,3}$number_word|\d\W?\d)"
+    ),
+    Rule(
         _numbers,
+        r"(?:\d\d|$number_word) $number_word (?:$number_word|\d|oh?\b|$number_joiner )|\d\d $number_joiner \d\d",
     ),
 )

@@ -1,16 +1,14 @@
 """Run the rules over a comment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-import re2
-
 from corpus.privacy import addresses, handles, identifiers, introductions, links, mentions, numbers
 from corpus.privacy.commenters import find_commenters, find_phrase
-from corpus.privacy.cues import expand
 from corpus.privacy.findings import DOUBTS, NAME, Finding, IsName
 from corpus.privacy.folding import Folded
+from corpus.privacy.gates import Gates
 
 # Where two rules find the same span, the earlier one names the mask.
 RULES = (
@@ -31,24 +29,14 @@ class Scrubbed(NamedTuple):
 
 
 @cache
-def _gates() -> Callable[[bytes], list[int] | None]:
-    """One automaton for all the gates, so that a harmless comment is read once."""
-    options = re2.Options()
-    options.max_mem = 64 << 20
-    gates = re2.Set.SearchSet(options)
-    for rule in RULES:
-        # RE2 sees no word boundary beside a Tamil letter.
-        gates.Add(expand(rule.gate.replace(r"\b", r"(?:\b|^|$|[^a-z])")))
-    gates.Compile()
-    match: Callable[[bytes], list[int] | None] = gates.Match
-    return match
+def _gates() -> Gates:
+    return Gates(RULES)
 
 
 def _find(text: Folded, is_name: IsName | None) -> list[Finding]:
     findings: list[Finding] = []
-    if opened := _gates()(text.lower.encode()):
-        for index in sorted(opened):
-            findings += RULES[index].find(text, is_name)
+    for find in _gates().finders(text.lower):
+        findings += find(text, is_name)
     if is_name:
         findings += find_commenters(text, is_name)
     return findings

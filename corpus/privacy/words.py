@@ -1,10 +1,12 @@
 """Whether a folded word is an ordinary word or somebody's name."""
 
+import re
 from functools import cache
 
-from corpus.privacy.cues import LANGUAGES, cue_values, cues, pattern
+from corpus.privacy.cues import LANGUAGES, cue_values, cues
 
 WORD = r"[\p{L}\p{M}\p{N}]++"
+_STRETCHED = re.compile(r"([a-z])\1\1")
 
 
 @cache
@@ -40,13 +42,13 @@ def is_ordinary(word: str) -> bool:
     """A listed name may be ordinary too ("Rose"), but never by its ending alone ("Fernando")."""
     if word in ordinary_words() or is_function_word(word):
         return True
-    return not is_listed_name(word) and pattern(r"(?r)\w\w$word_ending").match(word) is not None
+    return not is_listed_name(word) and (_has_ending(word, "word_ending") or bool(_STRETCHED.search(word)))
 
 
 def looks_like_name(word: str) -> bool:
     if is_listed_name(word):
         return not is_function_word(word)
-    return pattern(r"(?r)\w\w$name_ending").match(word) is not None and not is_ordinary(word)
+    return _has_ending(word, "name_ending") and not is_ordinary(word)
 
 
 def is_capitalised(word: str) -> bool:
@@ -54,13 +56,17 @@ def is_capitalised(word: str) -> bool:
 
 
 @cache
-def _case_endings() -> tuple[str, ...]:
-    return tuple(cues("case_ending"))
+def _endings(kind: str) -> tuple[str, ...]:
+    return tuple(cues(kind))
+
+
+def _has_ending(word: str, kind: str) -> bool:
+    return word[2:].endswith(_endings(kind))
 
 
 def stems(word: str) -> list[str]:
     """The word, and each name that it could be with a case ending attached."""
-    if not word.endswith(_case_endings()) or word in ordinary_words():
+    if not _has_ending(word, "case_ending") or word in ordinary_words():
         return [word]
     endings = cue_values("case_ending")
     cuts = range(max(3, len(word) - 12), len(word))
