@@ -3,3 +3,7 @@ class Refused(Exception):
 
     It never quotes a comment, because messages reach job rows and terminals.
     """
+
+
+class Conflict(Refused):
+    """The request was sound, but things changed before it arrived."""

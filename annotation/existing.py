@@ -1,0 +1,123 @@
+"""Labels and votes that come in with a file."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from annotation.models import Round, Task, Vote
+from annotation.queueing import TASK_COLUMNS
+from annotation.taxonomy import Taxonomy
+from annotation.votes import COUNTED, EXTRA, choices_in, pattern_of
+from corpus.importing.storing import Work
+from corpus.models import Comment, Member, Project, Role
+from corpus.sql import fetch, insert_rows, marks, now, update_rows
+
+VOTE_COLUMNS = ("task_id", "member_id", "choice", "standing", "blind", "request_id", "created")
+CHANGED = "Some rows that were imported before now have another label or vote. The earlier ones still count."
+
+
+class Spellings:
+    """Reads a file's labels, with the coordinator's mapping for those that the taxonomy does not know."""
+
+    def __init__(self, taxonomy: Taxonomy, mapped: Mapping[str, str]) -> None:
+        self.taxonomy, self.mapped = taxonomy, mapped
+        self._choice = cache(self._choose)
+
+    def _keys(self, spelling: str) -> list[str] | None:
+        if spelling in self.mapped:
+            return [self.mapped[spelling]] if self.mapped[spelling] else []
+        return self.taxonomy.match(spelling)
+
+    def knows(self, spelling: str) -> bool:
+        return self._keys(spelling) is not None
+
+    def read(self, spellings: tuple[str, ...]) -> str:
+        return self._choice(spellings)
+
+    def _choose(self, spellings: tuple[str, ...]) -> str:
+        keys = []
+        for spelling in spellings:
+            if (meant := self._keys(spelling)) is None:
+                raise KeyError(spelling)
+            keys += meant
+        return self.taxonomy.choose(keys, leaves_only=False) if keys else ""
+
+
+class ExistingWork:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.round = project.rounds.get(kind=Round.Kind.IMPORTED)
+        self.members = dict(project.members.filter(user=None).values_list("alias", "id"))
+
+    def _member(self, name: str) -> int:
+        if (name := name[:150]) not in self.members:
+            self.members[name] = Member.objects.create(project=self.project, alias=name, role=Role.ANNOTATOR).pk
+        return self.members[name]
+
+    def attach(self, work: Sequence[Work]) -> list[str]:
+        """Adds what is new in this work, and returns any warnings. Call under the project's lock."""
+        if not work:
+            return []
+        ids = list({each.comment: None for each in work})
+        comments = fetch(
+            f"""
+            SELECT c.id, c.state, c.language, c.labelled, t.id, t.given, t.pattern FROM corpus_comment c
+            LEFT JOIN annotation_task t ON t.comment_id = c.id AND t.round_id = %s WHERE c.id IN ({marks(ids)})
+            """,
+            self.round.pk,
+            *ids,
+        )
+        given = {pk: label or "" for pk, *_, label, _ in comments}
+        counted = {pk: choices_in(pattern or "") for pk, *_, pattern in comments}
+        tasks = {pk: task for pk, _, _, _, task, *_ in comments if task}
+        earlier = self._earlier_votes(list(tasks.values()))
+        warnings, votes = set(), []
+        for comment, label, cast in work:
+            given[comment] = given[comment] or label
+            if label and label != given[comment]:
+                warnings.add(CHANGED)
+            stored = {member: list(choices) for member, choices in earlier[comment].items()}
+            for name, choice in cast:
+                member = self._member(name)
+                if choice in stored.get(member, ()):
+                    stored[member].remove(choice)
+                    continue
+                if member in stored:
+                    warnings.add(CHANGED)
+                theirs = earlier[comment].setdefault(member, [])
+                votes.append((comment, member, choice, EXTRA if theirs else COUNTED))
+                if not theirs:
+                    counted[comment].append(choice)
+                theirs.append(choice)
+
+        def tally(pk: int) -> tuple[str, str, str]:
+            return pattern_of(counted[pk]), pattern_of(counted[pk]), given[pk]
+
+        update_rows(Task, ["pattern", "blind_pattern", "given"], [(*tally(pk), task) for pk, task in tasks.items()])
+        new = [(pk, state, language) for pk, state, language, *_ in sorted(comments) if pk not in tasks]
+        insert_rows(
+            Task, TASK_COLUMNS, [(self.round.pk, *row, None, 0, 0, 0, True, False, *tally(row[0])) for row in new]
+        )
+        self._stop_routing([pk for pk, _, _, labelled, *_ in comments if not labelled])
+        if votes:
+            query = (
+                f"SELECT comment_id, id FROM annotation_task WHERE round_id + 0 = %s AND comment_id IN ({marks(ids)})"
+            )
+            tasks, when = dict(fetch(query, self.round.pk, *ids)), now()
+            insert_rows(Vote, VOTE_COLUMNS, [(tasks[comment], *vote, True, "", when) for comment, *vote in votes])
+        return list(warnings)
+
+    def _earlier_votes(self, tasks: list[int]) -> dict[int, dict[int, list[Any]]]:
+        earlier: dict[int, dict[int, list[Any]]] = defaultdict(dict)
+        for comment, member, choice in Vote.objects.filter(task__in=tasks).values_list(
+            "task__comment", "member", "choice"
+        ):
+            earlier[comment].setdefault(member, []).append(choice)
+        return earlier
+
+    def _stop_routing(self, ids: list[int]) -> None:
+        """For comments stored earlier that now have a label. Work that has begun on one is left to finish."""
+        if ids:
+            Comment.objects.filter(pk__in=ids).update(labelled=True)
+            Task.objects.filter(comment__in=ids, required__gt=0, assignments=None).delete()

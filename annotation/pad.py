@@ -1,0 +1,35 @@
+"""The taxonomy laid out as buttons, with a key for each label that can be chosen."""
+
+from dataclasses import dataclass, field
+from itertools import chain, repeat
+
+from annotation.taxonomy import Label, Taxonomy
+
+# Physical keys, so that they work on any layout. The letters that are left out belong to commands.
+KEYS = "1234567890QERTYIOAGJKCVBNM"
+
+
+@dataclass
+class Button:
+    label: Label
+    key: str
+    # The name without what its heading already says.
+    short: str
+
+
+@dataclass
+class Branch:
+    parent: Label | None
+    colour: int
+    buttons: list[Button] = field(default_factory=list)
+
+
+def label_pad(taxonomy: Taxonomy) -> list[Branch]:
+    branches: list[Branch] = []
+    for leaf, key in zip(taxonomy.leaves, chain(KEYS, repeat("")), strict=False):
+        parent = taxonomy.labels.get(leaf.parent)
+        if not branches or branches[-1].parent != parent:
+            branches.append(Branch(parent, len(branches) % 5))
+        short = leaf.name.removeprefix(f"{parent.name} " if parent else "")
+        branches[-1].buttons.append(Button(leaf, key, short if short == leaf.name else short[0].upper() + short[1:]))
+    return branches

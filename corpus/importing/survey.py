@@ -1,0 +1,176 @@
+"""An import's first pass. It reads every file to the end before anything is stored, so that a fault stops the
+import whole and a comment is scrubbed knowing all the names in its thread."""
+
+import marshal
+import re
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import IO, Any, Protocol
+
+from corpus.errors import Refused
+from corpus.hashing import Hasher
+from corpus.importing.identity import LabelledTables, number_rows
+from corpus.importing.staging import Upload
+from corpus.privacy import scrub
+from corpus.readers import Columns, Part, open_parts
+from corpus.readers.rows import Rejected, Row, Skipped
+from corpus.sql import chunks
+
+MOST_REJECTED = 10_000
+MOST_UNKNOWN = 40
+
+
+class Labels(Protocol):
+    """The project's taxonomy, as far as an import needs it."""
+
+    def knows(self, spelling: str) -> bool: ...
+
+    def read(self, spellings: tuple[str, ...]) -> str:
+        """The stored form of a choice. Raises KeyError with an unknown spelling, or Refused for a bad combination."""
+
+
+class UnknownLabels(Refused):
+    def __init__(self, spellings: list[str]) -> None:
+        self.spellings = spellings
+        # The wrong column may have been taken for the labels, and this message is stored.
+        shown = [f"“{scrub(each).text}”" for each in spellings if len(each) <= 30 and each.count(" ") < 4][:12]
+        which = f": {', '.join(shown)}" if shown else ""
+        super().__init__(
+            f"Nothing was imported, because the taxonomy lacks {len(spellings)} of the labels found{which}; "
+            "say what each means (--map SPELLING=KEY in a command), or choose another label column."
+        )
+
+
+@dataclass
+class FileReport:
+    name: str
+    format: str
+    imported: int = 0
+    repeated: int = 0
+    held: int = 0
+    masked: int = 0
+    replies: int = 0
+    skips: dict[str, int] = field(default_factory=dict)
+    rejections: list[tuple[int, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def skip(self, reason: str, rows: int = 1) -> None:
+        if rows:
+            self.skips[reason] = self.skips.get(reason, 0) + rows
+
+    def reject(self, line: int, reason: str, rows: int = 1) -> None:
+        self.rejections += [(line, reason)] * rows
+        if len(self.rejections) > MOST_REJECTED:
+            first_line, why = self.rejections[0]
+            raise Refused(f"{self.name} has over {MOST_REJECTED:,} unreadable rows, from line {first_line}: {why}")
+
+
+def parts_of(upload: Upload, index: int, labels: Labels) -> Iterator[Part]:
+    with (upload.folder / str(index)).open("rb") as file:
+        yield from open_parts(file, upload.names[index], Columns(**upload.columns[index]), labels.knows)
+
+
+class Survey:
+    """What the second pass needs to know of each row. The rows themselves wait in `spool`."""
+
+    def __init__(self, hasher: Hasher, labels: Labels, tables: LabelledTables, spool: IO[bytes]) -> None:
+        self.hasher, self.labels, self.tables, self.spool = hasher, labels, tables, spool
+        self.reports: list[FileReport] = []
+        # The index of each file's first row.
+        self.starts: list[int] = []
+        self.keys = array("q")
+        self.names: list[str] = []
+        self.authors: list[str] = []
+        self.posted: list[float | None] = []
+        # 0 stands for none.
+        self.links, self.parent_links, self.root_links = array("q"), array("q"), array("q")
+        # A video's id, or a file's name, with its number and title.
+        self.sources: dict[tuple[str, str], tuple[int, str]] = {}
+        self.unknown: Counter[str] = Counter()
+        self.chunks = 0
+
+    def read(self, upload: Upload, progress: Callable[[int], None]) -> None:
+        for index in range(len(upload.names)):
+            for part in parts_of(upload, index, self.labels):
+                self._read_part(part, progress)
+        if self.unknown:
+            raise UnknownLabels([spelling for spelling, _ in self.unknown.most_common(MOST_UNKNOWN)])
+
+    def _read_part(self, part: Part, progress: Callable[[int], None]) -> None:
+        report = FileReport(scrub_name(part.name), part.format)
+        self.reports.append(report)
+        self.starts.append(len(self.keys))
+        plain, labelled = array("q"), array("q")
+        for chunk in chunks(part.rows()):
+            rows = []
+            for row in chunk:
+                if isinstance(row, Skipped):
+                    report.skip(row.reason)
+                elif isinstance(row, Rejected):
+                    report.reject(row.line, row.reason)
+                elif (work := self._existing_work(row, report)) is not None:
+                    if not row.platform:
+                        (labelled if any(work) and not row.id else plain).append(len(self.keys))
+                    self._note(row, work[0])
+                    rows.append((row.text, row.id, self._source(row, report), row.rows, *work))
+            marshal.dump(marshal.dumps((len(self.reports) - 1, rows)), self.spool)
+            self.chunks += 1
+            progress(len(self.keys))
+            if len(self.unknown) >= MOST_UNKNOWN:
+                return
+        for indexes, number in ((plain, number_rows), (labelled, self.tables.number)):
+            for index, key in zip(indexes, number([self.keys[index] for index in indexes]), strict=True):
+                self.keys[index] = key
+        report.warnings += part.warnings
+
+    def _existing_work(self, row: Row, report: FileReport) -> tuple[str, list[tuple[str, str]]] | None:
+        if not row.labels and not row.votes:
+            return "", []
+        try:
+            votes = [(annotator, choice) for annotator, spellings in row.votes if (choice := self._choice(spellings))]
+            return self._choice(row.labels), votes
+        except Refused as refusal:
+            report.reject(row.line, str(refusal), row.rows)
+            return None
+
+    def _choice(self, spellings: tuple[str, ...]) -> str:
+        try:
+            return self.labels.read(spellings)
+        except KeyError:
+            self.unknown.update(spelling for spelling in spellings if not self.labels.knows(spelling))
+            return ""
+
+    def _note(self, row: Row, label: str) -> None:
+        hasher, platform = self.hasher, row.platform
+        link = hasher.link(platform, row.id) or 0
+        self.links.append(link)
+        self.keys.append(link if platform and link else hasher.number(f"row\0{row.id}\0{label}\0{row.text.strip()}"))
+        self.parent_links.append(hasher.link(platform, row.parent_id) or 0)
+        # In a plain table a missing parent may be a stand-in such as 0, which must not make one thread of all rows.
+        root = row.root_id or (row.parent_id if platform else "")
+        self.root_links.append(hasher.link(platform, root) or 0 if root != row.id else 0)
+        self.names.append(hasher.names(row.names) if row.names else "")
+        self.authors.append(hasher.authors(row.author_ids) if row.author_ids else "")
+        self.posted.append(row.posted)
+
+    def _source(self, row: Row, report: FileReport) -> int:
+        name = (row.video_id, "") if row.video_id else ("", report.name)
+        number, title = self.sources.get(name) or (len(self.sources), "")
+        if not title:
+            self.sources[name] = number, row.video_title if row.video_id else report.name
+        return number
+
+    def spooled(self) -> Iterator[tuple[FileReport, list[tuple[Any, ...]]]]:
+        self.spool.seek(0)
+        for _ in range(self.chunks):
+            file, rows = marshal.loads(marshal.load(self.spool))
+            yield self.reports[file], rows
+
+
+def scrub_name(file_name: str) -> str:
+    """A file's name without personal data. It is read as words, or `tam_3_dev` would look like a handle."""
+    words = re.sub(r"[-_./]", " ", file_name) if "@" not in file_name else file_name
+    scrubbed = scrub(words).text
+    return file_name if scrubbed == words else scrubbed

@@ -1,0 +1,164 @@
+"""Background jobs. The row is the truth, and a message only says which row to look at."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from corpus.errors import Refused
+from corpus.models import Job, Project, Worker
+from corpus.sql import locked
+
+log = logging.getLogger(__name__)
+
+BEAT = timedelta(seconds=3)
+STALE = timedelta(seconds=20)
+NO_WORKER = timedelta(minutes=10)
+ATTEMPTS = 3
+
+
+class Overtaken(Exception):
+    """This attempt was taken for dead, and the job now belongs to another."""
+
+
+def start_job(project: Project, kind: str, delay: timedelta = timedelta(), **params: Any) -> Job:
+    job = Job.objects.create(project=project, kind=kind, params=params, heartbeat=timezone.now() + delay)
+    if not delay:
+        transaction.on_commit(lambda: _send(job))
+    return job
+
+
+def _send(job: Job) -> None:
+    # With no worker or no broker the row waits, and `recover_jobs` sends it when they are back.
+    if worker_running():
+        try:
+            import_string(settings.CELERY_APP).send_task("run_job", [job.pk], queue=job.kind)
+        except Exception:
+            log.warning("The broker did not take job %s; it will be sent again", job.pk)
+
+
+def _this_attempt(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
+
+
+def report(job: Job, step: str, done: int = 0, total: int = 0) -> None:
+    """Records progress. Inside a transaction it also proves that the job is still ours to write for."""
+    if not _this_attempt(job).update(step=step, done=done, total=total, heartbeat=timezone.now()):
+        raise Overtaken
+
+
+def run_job(job_id: int) -> None:
+    """Runs the job if it is waiting and its turn has come; a message sent twice does nothing."""
+    job = Job.objects.select_related("project").get(pk=job_id)
+    kin = Job.objects.filter(project=job.project, kind=job.kind)
+    with locked(job.project_id):
+        # One of a kind at a time in a project, since each builds on what the last one stored.
+        if kin.filter(state=Job.State.RUNNING).exists() or not kin.filter(pk=job_id, state=Job.State.QUEUED).update(
+            state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()
+        ):
+            return
+        job.refresh_from_db()
+    try:
+        with _beating(job):
+            result = import_string(settings.JOBS[job.kind])(job)
+        _this_attempt(job).update(state=Job.State.DONE, result=result)
+    except Overtaken:
+        return
+    except Refused as refusal:
+        _this_attempt(job).update(state=Job.State.FAILED, error=str(refusal))
+    except KeyboardInterrupt:
+        _this_attempt(job).update(state=Job.State.FAILED, error="It was interrupted.")
+        raise
+    except Exception as error:
+        log.exception("Job %s failed", job_id)
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+        _this_attempt(job).update(state=Job.State.FAILED, error=f"It stopped on an unexpected error ({cause}).")
+    if following := kin.filter(state=Job.State.QUEUED, heartbeat__lte=timezone.now()).order_by("pk").first():
+        _send(following)
+
+
+@contextmanager
+def _repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
+    stop = threading.Event()
+
+    def repeat() -> None:
+        while not stop.wait(seconds):
+            with suppress(DatabaseError):
+                action()
+        connection.close()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def _beating(job: Job) -> Any:
+    return _repeating(lambda: _this_attempt(job).update(heartbeat=timezone.now()), BEAT.total_seconds())
+
+
+def finish_job(job: Job, show: Callable[[Job], object] = lambda job: None) -> Job:
+    """Waits for the job, running it in this process whenever no worker is there to."""
+    row = Job.objects.filter(pk=job.pk)
+    with _repeating(lambda: show(row.get()), 0.5):
+        while (job := row.get()).is_open:
+            if not worker_running():
+                recover_jobs()
+                run_job(job.pk)
+            time.sleep(0.02)
+    if job.state == Job.State.FAILED:
+        raise Refused(job.error)
+    return job
+
+
+def recover_jobs() -> None:
+    """Queues again what a dead worker was running, sends again what a broker lost, and fails the hopeless."""
+    now = timezone.now()
+    for job in Job.objects.filter(state__in=Job.OPEN, heartbeat__lt=now - BEAT):
+        unchanged = Job.objects.filter(pk=job.pk, state=job.state, heartbeat=job.heartbeat)
+        silent = now - job.heartbeat
+        if job.state == Job.State.RUNNING and silent < STALE:
+            continue
+        if job.attempt >= ATTEMPTS:
+            error = f"Its worker died {ATTEMPTS} times while running it. The machine may be short of memory."
+            unchanged.update(state=Job.State.FAILED, error=error)
+        elif worker_running():
+            if unchanged.update(state=Job.State.QUEUED, heartbeat=now):
+                _send(job)
+        elif job.state == Job.State.RUNNING:
+            unchanged.update(state=Job.State.QUEUED, heartbeat=now)
+        elif silent > NO_WORKER and job.kind != "purge":  # Nobody waits for a purge, and it must still happen.
+            unchanged.update(state=Job.State.FAILED, error="No worker was running. Start one with `mandram worker`.")
+
+
+def note_worker(name: str) -> None:
+    Worker.objects.update_or_create(name=name, defaults={"heartbeat": timezone.now()})
+
+
+def forget_worker(name: str) -> None:
+    Worker.objects.filter(name=name).delete()
+
+
+def worker_running() -> bool:
+    return Worker.objects.filter(heartbeat__gt=timezone.now() - STALE).exists()
+
+
+def job_status(job: Job) -> dict[str, Any]:
+    """What a page needs to show a job. With no worker to do it, looking at a job is what finds it dead."""
+    no_worker = job.is_open and not worker_running()
+    if no_worker:
+        recover_jobs()
+        job.refresh_from_db()
+    return {"job": job, "no_worker": no_worker and job.state == Job.State.QUEUED}

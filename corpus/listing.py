@@ -1,0 +1,71 @@
+"""Comments for people who run the study: listed, searched and counted."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+from django.db.models import Count, QuerySet, Sum
+
+from corpus.models import Comment, Project
+from corpus.projects import comment_languages
+from corpus.sql import chunks
+from corpus.words import fold
+
+
+def own_comments(project: Project) -> QuerySet[Comment]:
+    """Leaves out those that are only another's context."""
+    # As an equality, which the index can use; `context_only=False` would be written as NOT context_only.
+    return project.comments.filter(context_only__in=[False])
+
+
+def count_states(project: Project) -> dict[str, int]:
+    counts = dict(own_comments(project).values_list("state").annotate(Count("id")))
+    return {state: counts.get(state, 0) for state in Comment.State.values}
+
+
+def held_comments(project: Project) -> QuerySet[Comment]:
+    return project.comments.filter(context_only__in=[False, True], state=Comment.State.HELD)
+
+
+def search(comments: QuerySet[Comment], query: str) -> QuerySet[Comment]:
+    """Keeps comments that have every word, or "quoted phrase", even inside a longer word: Tamil joins endings on."""
+    for at, part in enumerate(fold(query.replace("\0", "")).split('"')):
+        for term in filter(None, [part.strip()] if at % 2 else part.split()[:20]):
+            comments = comments.filter(folded__contains=term)
+    return comments
+
+
+def page_of(comments: QuerySet[Comment], after: int, size: int) -> tuple[list[int], int]:
+    """The first ids beyond `after`, and how many comments there are in all."""
+    return list(comments.filter(pk__gt=after).order_by("pk").values_list("id", flat=True)[:size]), comments.count()
+
+
+def corpus_sizes(project: Project) -> list[dict[str, Any]]:
+    """Comments, tokens (runs between spaces) and characters for each language."""
+    in_study = own_comments(project).filter(state__in=[Comment.State.READY, Comment.State.HELD])
+    rows = in_study.values("language").annotate(comments=Count("id"), words=Sum("tokens"), letters=Sum("characters"))
+    return sorted(map(dict, rows), key=lambda row: comment_languages(project).index(row["language"]))
+
+
+def list_comments(project: Project) -> Iterator[dict[str, Any]]:
+    unlisted = project.comments.filter(context_only__in=[True]) | project.comments.filter(state=Comment.State.ERASED)
+    hidden = {None, *unlisted.values_list("id", flat=True)}
+    columns = ("id", "origin_id", "parent_id", "text", "language", "state", "thread", "group")
+    for pk, origin_id, parent, text, language, state, thread, group in (
+        project.comments.order_by("id").values_list(*columns).iterator()
+    ):
+        if pk not in hidden:
+            yield {
+                "id": str(pk), "source_id": origin_id or None, "parent_id": None if parent in hidden else str(parent),
+                "text": text, "language": language, "held": state == Comment.State.HELD, "state": state,
+                "thread": str(thread), "group": str(group),
+            }  # fmt: skip
+
+
+def json_lines(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:
+    for chunk in chunks(rows):
+        lines = b"\n".join(map(orjson.dumps, chunk)) + b"\n"
+        # Valid in JSON as they are, but some readers end a line at them.
+        for separator in "\x85\u2028\u2029":
+            lines = lines.replace(separator.encode(), b"\\u%04x" % ord(separator))
+        yield lines

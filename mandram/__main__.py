@@ -1,0 +1,3 @@
+from mandram.cli import main
+
+main()

@@ -1,0 +1,81 @@
+"""The Celery app. Its one task runs the job whose id it is given."""
+
+import logging
+import os
+import threading
+import time
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+from django.db import connection
+
+from mandram.home import private_folder
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mandram.settings")
+log = logging.getLogger(__name__)
+
+app = Celery("mandram")
+app.conf.update(
+    task_ignore_result=True,
+    task_publish_retry=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    worker_enable_remote_control=False,
+    task_queues={kind: {} for kind in settings.JOBS},
+)
+if settings.BROKER_URL:
+    # Two installations may share a Redis, and job 7 of one is not job 7 of the other.
+    options = {"global_keyprefix": f"mandram-{settings.INSTALLATION}:", "socket_connect_timeout": 2}
+    app.conf.update(broker_url=settings.BROKER_URL, broker_transport_options=options)
+else:
+    folder = private_folder(settings.HOME / "broker")
+    waiting = str(private_folder(folder / "messages"))
+    options = {"data_folder_in": waiting, "data_folder_out": waiting, "control_folder": str(folder)}
+    app.conf.update(broker_url="filesystem://", broker_transport_options=options | {"polling_interval": 0.05})
+
+
+@app.task(name="run_job")  # type: ignore[untyped-decorator]
+def run_job(job_id: int) -> None:
+    from corpus import jobs
+
+    jobs.run_job(job_id)
+
+
+@signals.setup_logging.connect  # type: ignore[untyped-decorator]
+def keep_our_logging(**_: Any) -> None:
+    """Having a listener stops Celery from replacing the formatter that keeps comments out of logs."""
+
+
+@signals.worker_process_init.connect  # type: ignore[untyped-decorator]
+def load_importer(**_: Any) -> None:
+    import mandram.importing  # noqa: F401  The first upload should not wait for it.
+
+
+@signals.worker_ready.connect  # type: ignore[untyped-decorator]
+def start_housekeeping(sender: Any, **_: Any) -> None:
+    threading.Thread(target=keep_house, args=[sender.hostname], daemon=True).start()
+
+
+@signals.worker_shutdown.connect  # type: ignore[untyped-decorator]
+def sign_off(sender: Any, **_: Any) -> None:
+    from corpus import jobs
+
+    jobs.forget_worker(sender.hostname)
+
+
+def keep_house(name: str) -> None:
+    from corpus import jobs
+    from mandram.importing import tidy_imports
+
+    while True:
+        try:
+            jobs.note_worker(name)
+            jobs.recover_jobs()
+            tidy_imports()
+        except Exception:
+            log.exception("Housekeeping failed and will be tried again")
+        finally:
+            # The pool forks new processes, which must not inherit this connection.
+            connection.close()
+        time.sleep(jobs.BEAT.total_seconds())

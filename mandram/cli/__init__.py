@@ -1,0 +1,37 @@
+"""The `mandram` command. Each subcommand imports what it needs when it runs, so `--help` is instant."""
+
+import os
+import sys
+
+import click
+
+from corpus.errors import Refused
+from mandram import __version__
+from mandram.cli import comments, projects, results, servers
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="%(version)s")
+def mandram() -> None:
+    """Build an annotated corpus of social-media comments. State is kept in MANDRAM_HOME."""
+
+
+for module in (servers, projects, comments, results):
+    for command in vars(module).values():
+        if isinstance(command, click.Command):
+            mandram.add_command(command)
+
+
+def main() -> None:
+    try:
+        sys.exit(mandram(prog_name="mandram", standalone_mode=False))
+    except click.ClickException as error:
+        message, status = error.format_message(), error.exit_code
+    except Refused as refusal:
+        message, status = str(refusal), 1
+    except click.Abort:
+        message, status = "Interrupted.", 130
+    except OSError as error:
+        message, status = f"{error.strerror}: {os.fsdecode(error.filename or 'MANDRAM_HOME')}.", 1
+    click.echo(message, err=True)
+    sys.exit(status)

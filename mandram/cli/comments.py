@@ -1,0 +1,103 @@
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from corpus.errors import Refused
+from mandram.cli.output import listed, reports, wait_for, with_database
+
+SHOWN_REJECTIONS = 20
+
+
+def _opened(paths: tuple[Path, ...]) -> Iterator[tuple[str, BinaryIO]]:
+    for path in paths:
+        with path.open("rb") as file:
+            if not file.seekable():
+                raise Refused(f"{path} is a pipe. Save it as a file first.")
+            yield path.name, file
+
+
+@click.command("import")
+@click.argument("project")
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--text", metavar="COL", help="The column of comments.")
+@click.option("--label", metavar="COL", help='The column of labels, or "" for none.')
+@click.option("--votes", metavar="COL,COL", help="A column for each annotator.")
+@click.option("--flags", metavar="COL,COL", help="A 0/1 column for each label.")
+@click.option("--annotator", metavar="COL", help="Who voted, in a table with a row for each vote.")
+@click.option("--id", metavar="COL", help="The column of ids.")
+@click.option("--parent", metavar="COL", help="The id of the comment replied to.")
+@click.option("--author", metavar="COL", help="The commenter's name, so that it is masked in replies.")
+@click.option("--language", metavar="CODE", default="", help="Every comment's language, in place of sorting them.")
+@click.option("--map", "mapped", metavar="SPELLING=KEY", multiple=True, help="What an unknown label means.")
+@reports
+def import_files(
+    project: str, files: tuple[Path, ...], language: str, mapped: tuple[str, ...], **columns: Any
+) -> tuple[dict[str, Any], str]:
+    """Import scrapes or tables. Formats and columns are recognised from the content."""
+    from corpus.importing.staging import stage
+    from corpus.models import Job
+    from corpus.projects import find_project
+    from mandram.importing import start_import, tidy_imports
+
+    if not all("=" in pair for pair in mapped):
+        raise Refused("--map takes SPELLING=KEY, such as --map Homo=homophobic.")
+    for several in ("votes", "flags"):
+        columns[several] = None if columns[several] is None else listed(columns[several])
+    found = find_project(project)
+    tidy_imports()
+    upload = stage(found, _opened(files))
+    upload.columns, upload.language = [columns] * len(files), language
+    upload.spellings = {spelling.strip(): key.strip() for spelling, _, key in (pair.rpartition("=") for pair in mapped)}
+    try:
+        report = wait_for(start_import(found, upload)).result
+    finally:
+        # A worker may still be at it, if this command was interrupted.
+        if not found.jobs.filter(state__in=Job.OPEN, params__upload=upload.id).exists():
+            upload.discard()
+    return report, "\n".join(line for file in report["files"] for line in _describe(file))
+
+
+def _describe(file: dict[str, Any]) -> Iterator[str]:
+    counts = ", ".join(f"{file[count]:,} {count}" for count in ("imported", "repeated", "skipped", "rejected"))
+    yield f"{file['name']}: {file['format']}. {file['read']:,} rows read: {counts}."
+    yield f"  {file['masked']:,} had personal data masked; {file['held']:,} are held for review."
+    yield from (f"  Skipped {rows:,}: {reason}" for reason, rows in file["skips"].items())
+    yield from (f"  Rejected line {line}: {reason}" for line, reason in file["rejections"][:SHOWN_REJECTIONS])
+    if file["rejected"] > SHOWN_REJECTIONS:
+        yield f"  The import's page lists the other {file['rejected'] - SHOWN_REJECTIONS:,} rejected rows."
+    yield from (f"  {warning}" for warning in file["warnings"])
+
+
+@click.command()
+@click.argument("project")
+@click.option("--json", "as_json", is_flag=True, help="The output is JSON Lines either way.")
+@with_database
+def comments(project: str, as_json: bool) -> None:
+    """List a project's comments as JSON Lines, in import order."""
+    from corpus.listing import json_lines, list_comments
+    from corpus.projects import find_project
+
+    sys.stdout.buffer.writelines(json_lines(list_comments(find_project(project))))
+
+
+@click.command()
+@click.argument("project")
+@click.option("--comment", "ids", metavar="ID", multiple=True, help="A comment's id on its platform or in its file.")
+@click.option("--author", "authors", metavar="NAME", multiple=True, help="A handle, display name or channel id.")
+@click.option("--dry-run", is_flag=True, help="Say what would be erased, and change nothing.")
+@reports
+def erase(project: str, ids: tuple[str, ...], authors: tuple[str, ...], dry_run: bool) -> tuple[dict[str, Any], str]:
+    """Erase comments for good, and keep them from being imported again."""
+    from corpus.projects import find_project
+    from mandram import curation
+
+    found = find_project(project)
+    plan = curation.plan_erasure(found, origin_ids=ids, names=authors)
+    if not dry_run:
+        wait_for(curation.erase(found, plan))
+    versions = ", ".join(map(str, plan.releases)) or "none"
+    text = f"{'Would erase' if dry_run else 'Erased'} {len(plan.comments):,} comments. Releases affected: {versions}."
+    return {"erased": len(plan.comments), "releases": plan.releases}, text

@@ -1,0 +1,77 @@
+"""What every subcommand shares: starting up, `--json`, progress and tables."""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from corpus.errors import Refused
+
+if TYPE_CHECKING:
+    from corpus.models import Job
+
+
+def with_database(function: Callable[..., None]) -> Callable[..., None]:
+    @wraps(function)
+    def run(**options: Any) -> None:
+        from django.db import OperationalError
+
+        from mandram.startup import start_django
+
+        try:
+            start_django()
+            function(**options)
+        except OperationalError as error:
+            raise Refused(f"The database cannot be used: {str(error).splitlines()[0].rstrip('.')}.") from None
+
+    return run
+
+
+def reports(function: Callable[..., tuple[dict[str, Any], str]]) -> Callable[..., None]:
+    """For a command that returns its result twice: as data for `--json`, and as text for people."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+    @with_database
+    @wraps(function)
+    def run(as_json: bool, **options: Any) -> None:
+        data, text = function(**options)
+        click.echo(json.dumps(data, ensure_ascii=False) if as_json else text)
+
+    return run
+
+
+def listed(text: str | None) -> list[str]:
+    return [part.strip() for part in (text or "").split(",") if part.strip()]
+
+
+def wait_for(job: "Job") -> "Job":
+    from corpus.jobs import finish_job
+
+    shown = [""]
+
+    def show(state: "Job") -> None:
+        line = state.step or "Waiting for its turn"
+        if sys.stderr.isatty():
+            amount = f" {state.done * 100 // state.total}%" if state.total else f" {state.done:,}" * bool(state.done)
+            click.echo(f"\r\033[K{line}{amount}", err=True, nl=False)
+        elif line != shown[-1]:
+            click.echo(line, err=True)
+        shown.append(line)
+
+    try:
+        return finish_job(job, show)
+    finally:
+        if sys.stderr.isatty():
+            click.echo("\r\033[K", err=True, nl=False)
+
+
+def table(rows: Sequence[dict[str, Any]], columns: Sequence[str]) -> str:
+    def cell(value: Any) -> str:
+        return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+    lines = [list(columns), *([cell(row[column]) for column in columns] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

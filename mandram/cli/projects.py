@@ -1,0 +1,68 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from corpus.errors import Refused
+from mandram.cli.output import listed, reports
+
+
+@click.command()
+@click.argument("project")
+@click.option("--taxonomy", metavar="PRESET_OR_FILE", help="A preset's name, or a taxonomy file.")
+@click.option("--labels", metavar="A,B", help="A plain list of labels, in place of a taxonomy.")
+@click.option("--languages", metavar="en,ta,ta-en", help="Sort comments into these languages.")
+@click.option("--annotators", default=3, show_default=True, help="People who label each comment.")
+@click.option("--daily-limit", default=500, show_default=True, type=click.IntRange(1, 10**9), help="Votes a person.")
+@reports
+def create(project: str, taxonomy: str, labels: str, languages: str, **limits: int) -> tuple[dict[str, Any], str]:
+    """Make a project."""
+    from django.contrib.auth.models import User
+
+    from annotation.schemes import create_project
+    from annotation.taxonomy import from_file, from_names, presets
+    from corpus.accounts import add_member
+    from corpus.models import Role
+
+    if bool(taxonomy) == bool(labels):
+        raise Refused(f"Give either --taxonomy ({', '.join(presets())} or a file) or --labels.")
+    if labels:
+        chosen = from_names(listed(labels))
+    elif taxonomy in presets():
+        chosen = presets()[taxonomy]
+    elif Path(taxonomy).is_file():
+        chosen = from_file(Path(taxonomy).read_bytes())
+    else:
+        raise Refused(f"{taxonomy} is neither a file nor a preset ({', '.join(presets())}).")
+    made = create_project(project, chosen, listed(languages), **limits)
+    for owner in User.objects.filter(is_staff=True):
+        add_member(made, owner.username, Role.COORDINATOR)
+    return {"project": made.slug, "levels": [level.name for level in chosen.levels]}, f"Made the project {made.slug}."
+
+
+@click.command()
+@click.argument("project")
+@click.argument("user")
+@click.option("--role", required=True, type=click.Choice(["annotator", "adjudicator", "coordinator"]))
+@click.option("--languages", metavar="en,ta", help="The languages they read. The default is all of the project's.")
+@reports
+def invite(project: str, user: str, role: str, languages: str) -> tuple[dict[str, Any], str]:
+    """Add a person to a project, and print a link that sets their password."""
+    from corpus.accounts import add_member, issue_link
+    from corpus.projects import find_project
+    from mandram.serving import public_url
+
+    member = add_member(find_project(project), user, role, listed(languages))
+    url = public_url() + issue_link(member.user)
+    return {"url": url, "user": member.alias}, url
+
+
+@click.command()
+@click.argument("user")
+@reports
+def token(user: str) -> tuple[dict[str, Any], str]:
+    """Print a new API token for a person."""
+    from corpus.accounts import issue_token
+
+    secret = issue_token(user)
+    return {"token": secret}, secret

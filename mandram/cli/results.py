@@ -1,0 +1,72 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from corpus.errors import Refused
+from mandram.cli.output import reports, table, wait_for
+
+
+@click.command()
+@click.argument("project")
+@reports
+def agreement(project: str) -> tuple[dict[str, Any], str]:
+    """Krippendorff's alpha for each language and level."""
+    from annotation.agreement.report import measure_project
+    from annotation.progress import tally_tasks
+    from corpus.projects import find_project
+
+    found = find_project(project)
+    report = measure_project(found, tally_tasks(found))
+    notes = [
+        f"Level {row['level']} ({row['language']}) is withheld: the votes are too coarse." for row in report["withheld"]
+    ]
+    columns = ["language", "level", "alpha", "low", "high", "items", "reading"]
+    return report, "\n".join([table(report["results"], columns), *notes])
+
+
+@click.command()
+@click.argument("project")
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="A folder for the files.")
+@click.option("--folds", default=5, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+@click.option("--version", type=int, help="Write this earlier release again, in place of freezing a new one.")
+@reports
+def release(project: str, out: Path, folds: int, seed: int, version: int | None) -> tuple[dict[str, Any], str]:
+    """Freeze a release and write its files."""
+    from corpus.projects import find_project
+    from releases.files import check_folder, write_folder
+    from releases.freezing import start_freeze
+
+    found = find_project(project)
+    check_folder(out)
+    if version is None:
+        version = wait_for(start_freeze(found, folds, seed)).result["version"]
+    frozen = found.releases.filter(version=version, ready=True).first()
+    if not frozen:
+        raise Refused(f"{found.slug} has no release {version}.")
+    items, summary = write_folder(frozen, out), frozen.summary
+    left_out = [f"Left out, {why}: {count:,}." for why, count in summary["left_out"].items() if count]
+    data = {"version": version, "items": items, "left_out": summary["left_out"], "warnings": summary["warnings"]}
+    return data, "\n".join(
+        [f"Release {version}: {items:,} comments, written to {out}.", *left_out, *summary["warnings"]]
+    )
+
+
+@click.command()
+@click.argument("project")
+@click.option("--suite", default="default", show_default=True)
+@reports
+def baseline(project: str, suite: str) -> tuple[dict[str, Any], str]:
+    """Train baselines on the latest release's folds."""
+    from baselines.runs import result_rows, start_suite
+    from corpus.projects import find_project
+    from releases.freezing import latest_release
+
+    frozen = latest_release(find_project(project))
+    if not frozen:
+        raise Refused(f"{project} has no release to train on. Make one with `mandram release`.")
+    job = wait_for(start_suite(frozen, suite))
+    rows = result_rows(job)
+    text = table(rows, ["language", "level", "model", "macro_f1", "weighted_f1", "accuracy", "items"])
+    return {"results": rows, **job.result}, "\n".join([text, *job.result["notes"]])

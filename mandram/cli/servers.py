@@ -1,0 +1,67 @@
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from mandram.cli.output import with_database
+
+
+def address_options(function: Callable[..., None]) -> Callable[..., None]:
+    host = click.option("--host", default="127.0.0.1", show_default=True)
+    return host(click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))(function))
+
+
+@click.command()
+@address_options
+@click.option("--processes", default=2, show_default=True, type=click.IntRange(1, 64), help="Web processes.")
+@click.option("--no-worker", is_flag=True, help="Workers run elsewhere.")
+@with_database
+def serve(host: str, port: int, processes: int, no_worker: bool) -> None:
+    """Start the web server and a worker. Ctrl-C stops both."""
+    from corpus.accounts import issue_link, needs_first_account
+    from mandram import serving
+
+    def announce(url: str) -> None:
+        click.echo(f"Mandram is running at {url} (Ctrl-C stops it).")
+        if needs_first_account():
+            click.echo(f"Make the first coordinator account with this one-time link:\n\n    {url}{issue_link(None)}\n")
+
+    serving.serve(host, port, processes, not no_worker, announce)
+
+
+@click.command()
+@click.option("--processes", default=2, show_default=True, type=click.IntRange(1, 64), help="Jobs run at once.")
+@with_database
+def worker(processes: int) -> None:
+    """Run a Celery worker alone, for a server started with --no-worker."""
+    from mandram.serving import WORKER_ENVIRONMENT, worker_command
+
+    command = worker_command(processes)
+    os.execve(command[0], command, WORKER_ENVIRONMENT | dict(os.environ))
+
+
+@click.command()
+@address_options
+@click.option("--reset", is_flag=True, help="Start the demo's study afresh.")
+def demo(reset: bool, **address: Any) -> None:
+    """Open a made-up project in mid-study, in a home of its own."""
+    from mandram.demo import use_demo_home
+
+    use_demo_home(reset)
+    _serve_demo(**address)
+
+
+@with_database
+def _serve_demo(host: str, port: int) -> None:
+    from mandram import serving
+    from mandram.demo.study import build_study, entrance
+
+    build_study(lambda step: click.echo(step, err=True))
+
+    def announce(url: str) -> None:
+        click.echo(
+            f"The demo is running (Ctrl-C stops it). Open this link to try every role:\n\n    {url}{entrance()}\n"
+        )
+
+    serving.serve(host, port, 1, True, announce)

@@ -1,0 +1,158 @@
+"""A coordinator's changes to the corpus, each carried through to the rounds and everything built on them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Case, QuerySet, Value, When
+
+from adjudication.decisions import edit_notes
+from annotation.queueing import follow_comments, queue_copies
+from corpus import erasure
+from corpus.errors import Conflict, Refused
+from corpus.hashing import Hasher
+from corpus.models import Comment, Job, Project, Source
+from corpus.privacy import MASKS, mask_phrase, scrub
+from corpus.projects import comment_languages
+from corpus.sql import chunks, locked
+from corpus.text import amend_texts
+from corpus.words import fold
+from releases.models import Release, ReleaseItem
+
+READY, HELD, EXCLUDED, ERASED = Comment.State
+
+
+def _change(project: Project, ids: Sequence[int], change: Callable[[list[int]], object]) -> int:
+    for chunk in chunks(ids):
+        with locked(project.pk):
+            change(chunk)
+            follow_comments(chunk)
+    queue_copies(project, ids)
+    return len(ids)
+
+
+def _update(project: Project, comments: QuerySet[Comment], **values: Any) -> int:
+    living = comments.exclude(state=ERASED)
+    ids = list(living.values_list("id", flat=True))
+    return _change(project, ids, lambda chunk: living.filter(pk__in=chunk).update(**values))
+
+
+def clear_comment(comment: Comment) -> None:
+    _update(comment.project, Comment.objects.filter(pk=comment.pk, state=HELD), state=READY, held_reason="")
+
+
+def hold_comment(comment: Comment, reason: str) -> None:
+    _update(comment.project, Comment.objects.filter(pk=comment.pk, state=READY), state=HELD, held_reason=reason)
+
+
+def set_language(project: Project, comments: QuerySet[Comment], language: str) -> int:
+    if language not in comment_languages(project):
+        raise Refused("Choose one of the project's languages.")
+    return _update(project, comments.exclude(language=language), language=language)
+
+
+def exclude_source(source: Source, reason: str) -> int:
+    if not reason.strip():
+        raise Refused("Give a reason for excluding the source. Releases will state it.")
+    source.excluded = scrub(reason.strip()).text
+    source.save(update_fields=["excluded"])
+    return _update(source.project, source.comments.all(), state=EXCLUDED)
+
+
+def restore_source(source: Source) -> int:
+    source.excluded = ""
+    source.save(update_fields=["excluded"])
+    state = Case(When(held_reason="", then=Value(READY.value)), default=Value(HELD.value))
+    return _update(source.project, source.comments.filter(state=EXCLUDED), state=state)
+
+
+def _amend(project: Project, texts: dict[int, str]) -> int:
+    amend_texts(project, texts)
+    erasure.request_purge(project)
+    return len(texts)
+
+
+def mask_span(comment: Comment, span: str, mask: str) -> None:
+    """Masks these exact characters wherever the comment, or an exact copy of it, has them."""
+    if mask not in MASKS:
+        raise Refused("Choose one of the listed masks.")
+    # A form sends every line break as CRLF, whatever the comment has.
+    spellings = [each for each in (span.strip(), span.strip().replace("\r\n", "\n")) if each]
+    if not spellings:
+        raise Refused("Select or type the words to mask.")
+    project = comment.project
+    with locked(project.pk):
+        comment.refresh_from_db()
+        found = next((each for each in spellings if each in comment.text), None)
+        if not found:
+            raise Conflict("The comment does not have those exact characters.")
+        copies = project.comments.filter(text_hash=comment.text_hash).exclude(state=ERASED)
+        texts = dict.fromkeys(copies.values_list("id", flat=True), comment.text.replace(found, mask))
+        edit_notes(project, lambda note: note.replace(found, mask), list(texts))
+        _amend(project, texts)
+
+
+def comments_naming(project: Project, name: str) -> dict[int, str]:
+    """The new text of each comment that masking this name would change."""
+    words = fold(name).split()
+    if sum(map(len, words)) < 3:
+        raise Refused("A name to mask everywhere needs at least three letters.")
+    # A Tamil name loses its last sign before a case ending.
+    candidates = project.comments.filter(folded__contains=max(words, key=len)[:-1]).values_list("id", "text")
+    return {pk: masked for pk, text in candidates.iterator() if (masked := mask_phrase(text, name)) != text}
+
+
+def mask_name(project: Project, name: str) -> int:
+    with locked(project.pk):
+        for digest in Hasher(project).names([name]).split()[:1]:
+            project.masked_names.get_or_create(digest=digest)
+        for source in project.sources.exclude(title=""):
+            if (title := mask_phrase(source.title, name)) != source.title:
+                Source.objects.filter(pk=source.pk).update(title=title)
+        edit_notes(project, lambda note: mask_phrase(note, name))
+        return _amend(project, comments_naming(project, name))
+
+
+@dataclass
+class Erasure:
+    """What a request covers. Nothing changes until it is given to `erase`."""
+
+    comments: list[int]
+    authors: list[str]
+    releases: list[int]
+
+
+def plan_erasure(
+    project: Project,
+    ids: Sequence[int] = (),
+    origin_ids: Sequence[str] = (),
+    names: Sequence[str] = (),
+    whole_author: bool = False,
+) -> Erasure:
+    """Covers the comments with these ids of ours or of their platform's, and all by the authors with these names."""
+    if not (ids or origin_ids or names):
+        raise Refused("Name a comment's id or an author to erase.")
+    authors = [digest for name in names for digest in erasure.author_digests(project, name)]
+    chosen = [*ids, *(erasure.find_comment(project, origin_id) for origin_id in origin_ids)]
+    if whole_author:
+        known = project.comments.filter(pk__in=chosen).exclude(authors="")
+        authors += [each.split()[0] for each in known.values_list("authors", flat=True)]
+    ids = erasure.with_copies(project, project.comments.filter(pk__in=chosen) | erasure.comments_by(project, authors))
+    releases: set[int] = set()
+    for chunk in chunks(ids):
+        holding = ReleaseItem.objects.filter(comment__in=chunk).values("release")
+        releases.update(Release.objects.filter(pk__in=holding, ready=True).values_list("version", flat=True))
+    return Erasure(ids, authors, sorted(releases))
+
+
+def erase(project: Project, plan: Erasure) -> Job:
+    """Erases at once, and returns the job that then clears the database's files."""
+
+    def blank(ids: list[int]) -> None:
+        erasure.blank_comments(project, ids)
+        edit_notes(project, lambda note: "", ids)
+
+    erasure.blank_comments(project, [], plan.authors)
+    _change(project, plan.comments, blank)
+    return erasure.request_purge(project, timedelta())

@@ -1,0 +1,111 @@
+"""Builds the demo's study through the same use cases as a real one. Only the annotators are simulated."""
+
+import io
+import json
+import random
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.urls import reverse
+from django.utils.crypto import salted_hmac
+
+from adjudication import sessions
+from annotation import routing
+from annotation.labellers import record_consent
+from annotation.schemes import create_project
+from annotation.taxonomy import presets
+from annotation.votes import cast_vote
+from baselines.runs import start_suite
+from corpus.accounts import add_member
+from corpus.importing.staging import stage
+from corpus.jobs import finish_job
+from corpus.models import Member, Project, Role
+from corpus.sql import locked
+from mandram.importing import start_import
+from releases.freezing import start_freeze
+
+SLUG = "demo-study"
+LANGUAGES = ["en", "ta", "ta-en"]
+# Of each language's comments, the last few wait for the visitor's vote as the third.
+LEFT_FOR_THE_VISITOR = 12
+
+
+def entrance_key() -> str:
+    return salted_hmac("demo", "entrance", algorithm="sha256").hexdigest()[:24]
+
+
+def entrance() -> str:
+    return reverse("demo-enter", args=[entrance_key()])
+
+
+def build_study(say: Callable[[str], object]) -> None:
+    built = settings.HOME / "built"
+    if built.exists():
+        return
+    call_command("flush", interactive=False, verbosity=0)  # An earlier attempt may have been interrupted.
+    say("Making the demo's study: importing threads…")
+    project = create_project("Demo study", presets()["homotransphobia"], LANGUAGES)
+    Project.objects.filter(pk=project.pk).update(simulated=True)
+    visitors = {role: add_member(project, f"demo-{role}", role) for role in Role.values}
+    script = _import_threads(project)
+    say("Simulating three annotators and a session…")
+    _simulate_votes(project, script)
+    _settle_some(visitors[Role.ADJUDICATOR], script)
+    say("Freezing a release and training its baselines…")
+    finish_job(start_freeze(project))
+    finish_job(start_suite(project.releases.get()))
+    sessions.start_session(visitors[Role.ADJUDICATOR], size=5, language="en")
+    built.touch()
+
+
+def _import_threads(project: Project) -> dict[int, dict[str, str]]:
+    """Imports each video as yt-dlp would have saved it, and returns what the script says of each comment."""
+    videos = tomllib.loads((Path(__file__).parent / "threads.toml").read_text(encoding="utf-8"))["videos"]
+    script = {}
+    for number, video in enumerate(videos, 1):
+        comments: list[dict[str, Any]] = []
+        for thread_number, thread in enumerate(video["threads"]):
+            root = f"demo{number}x{thread_number}"
+            for at, comment in enumerate(thread):
+                origin_id = f"{root}.{at}" if at else root
+                script[origin_id] = comment
+                place = {"id": origin_id, "parent": root if at else "root"}
+                comments.append(
+                    place | {"text": comment["text"], "author": comment["author"], "author_id": comment["author"]}
+                )
+        scrape = {"id": f"demo-video-{number}", "title": video["title"], "extractor": "youtube", "comments": comments}
+        upload = stage(project, [(f"video-{number}.info.json", io.BytesIO(json.dumps(scrape).encode()))])
+        upload.language = video["language"]
+        finish_job(start_import(project, upload))
+    return {pk: script[origin_id] for pk, origin_id in project.comments.values_list("id", "origin_id")}
+
+
+def _simulate_votes(project: Project, script: dict[int, dict[str, str]]) -> None:
+    chance = random.Random(0)
+    for number in (1, 2, 3):
+        member = add_member(project, f"simulated-{number}", Role.ANNOTATOR)
+        record_consent(member)
+        for language in LANGUAGES:
+            member.languages = [language]
+            tasks = project.comments.filter(language=language, tasks__isnull=False).count()
+            with locked(project.pk):
+                for _ in range(tasks - LEFT_FOR_THE_VISITOR * (number == 3)):
+                    [comment] = routing.claim(member, 1)
+                    line = script[comment]
+                    cast_vote(
+                        member, comment, line.get("also", line["label"]) if chance.random() < 0.4 else line["label"], ""
+                    )
+
+
+def _settle_some(adjudicator: Member, script: dict[int, dict[str, str]]) -> None:
+    for language in LANGUAGES:
+        session = sessions.start_session(adjudicator, size=2, language=language)
+        sessions.join_session(session, adjudicator)
+        while item := sessions.current_item(session):
+            label = script[item.task.comment_id]["label"]
+            sessions.decide(session, session.version, adjudicator, [label], "A simulated decision.")
+        sessions.close(session, session.version)

@@ -1,0 +1,39 @@
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from corpus.errors import Conflict, Refused
+
+POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
+
+
+def private_pages(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Pages load nothing from elsewhere, run no inline script, and stay out of a shared phone's cache."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = respond(request)
+        response["Content-Security-Policy"] = POLICY
+        response["Cache-Control"] = "no-store"
+        return response
+
+    return middleware
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """Shows a use case's refusal on the page that the person came from."""
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, Refused):
+            return None
+        status = 409 if isinstance(exception, Conflict) else 400
+        if "HX-Request" in request.headers:
+            return HttpResponse(str(exception), status=status, content_type="text/plain; charset=utf-8")
+        origin = request.headers.get("Referer")
+        if request.method == "POST" and origin and url_has_allowed_host_and_scheme(origin, request.get_host()):
+            messages.error(request, str(exception))
+            return redirect(origin)
+        return render(request, "notice.html", {"title": "That did not work", "text": exception}, status=status)

@@ -1,0 +1,37 @@
+"""The project's navigation, which is its pipeline."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import reverse
+
+from corpus.access import COORDINATORS, EVERYONE, FACILITATORS
+from corpus.models import Role
+
+LABELLERS = (Role.ANNOTATOR, Role.ADJUDICATOR)
+# A title, who sees it, and the pages that belong to it, its own first.
+STAGES = [
+    ("Comments", COORDINATORS, ["comments", "comment", "imports", "upload", "review", "sources", "privacy"]),
+    ("Labelling", COORDINATORS, ["progress", "label"]),
+    ("Label", LABELLERS, ["label"]),
+    ("Agreement", FACILITATORS, ["agreement"]),
+    ("Disputes", FACILITATORS, ["disputes", "session"]),
+    ("Releases", COORDINATORS, ["releases", "release"]),
+    ("Baselines", COORDINATORS, ["baselines"]),
+]
+BESIDE = [("Guidelines", EVERYONE, ["guidelines"]), ("People", COORDINATORS, ["people", "person"])]
+
+
+def navigation(request: HttpRequest) -> dict[str, Any]:
+    context: dict[str, Any] = {"demo": settings.DEMO}
+    if not (member := getattr(request, "member", None)) or not request.resolver_match:
+        return context
+    here = getattr(request, "section", request.resolver_match.url_name)
+    for name, entries in (("stages", STAGES), ("beside", BESIDE)):
+        context[name] = [
+            (title, reverse(pages[0], args=[member.project.slug]), here in pages)
+            for title, roles, pages in entries
+            if member.role in roles
+        ]
+    return context | {"member": member, "project": member.project, "here": here}

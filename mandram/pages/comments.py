@@ -1,0 +1,134 @@
+"""Browsing the corpus."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from adjudication.labels import settled_labels, tasks_labelled
+from annotation.schemes import taxonomy_of
+from annotation.votes import record_exposure
+from corpus import listing
+from corpus.access import COORDINATORS, project_page
+from corpus.context import speaker_letter
+from corpus.forms import whole_number
+from corpus.models import Comment, Member, Project
+from corpus.privacy import MASKS
+from corpus.projects import comment_languages
+from mandram import curation
+
+PAGE = 50
+
+
+def _matching(project: Project, asked: QueryDict) -> QuerySet[Comment]:
+    found = listing.own_comments(project)
+    states = [state for state in Comment.State.values if asked.get("state", "") in ("", state) and state != "erased"]
+    found = found.filter(state__in=states)
+    if asked.get("language") in comment_languages(project):
+        found = found.filter(language=asked["language"])
+    for field in ("source", "group"):
+        if asked.get(field):
+            found = found.filter(**{field: whole_number(asked, field)})
+    if asked.get("label"):
+        found = found.filter(pk__in=tasks_labelled(project, str(asked["label"])).values("comment"))
+    return listing.search(found, asked.get("q", ""))
+
+
+def _with_labels(member: Member, comments: Sequence[Comment]) -> list[dict[str, Any]]:
+    taxonomy = taxonomy_of(member.project)
+    labels = settled_labels(member.project, [comment.pk for comment in comments])
+    record_exposure(member, list(labels))
+    return [
+        {
+            "comment": comment,
+            "speaker": speaker_letter(comment.speaker),
+            "label": comment.pk in labels and (taxonomy.describe(labels[comment.pk]) or "In dispute"),
+        }
+        for comment in comments
+    ]
+
+
+@project_page(COORDINATORS)
+def comments(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    found = _matching(project, request.GET)
+    if request.method == "POST":
+        if "all" not in request.POST:
+            found = found.filter(pk__in=[whole_number({"id": pk}, "id") for pk in request.POST.getlist("id")])
+        changed = curation.set_language(project, found, request.POST.get("language", ""))
+        messages.success(request, f"Changed the language of {changed:,} comment{'s' * (changed != 1)}.")
+        return redirect(request.get_full_path())
+    ids, total = listing.page_of(found, whole_number(request.GET, "after", 0), PAGE + 1)
+    shown = list(Comment.objects.filter(pk__in=ids[:PAGE]).select_related("source").order_by("pk"))
+    context = {
+        "rows": _with_labels(member, shown),
+        "total": total,
+        "after": ids[PAGE - 1] if len(ids) > PAGE else None,
+        "languages": comment_languages(project),
+        "sources": project.sources.order_by("pk")[:300],
+        "labels": taxonomy_of(project).walk(),
+        "states": ["ready", "held", "excluded"],
+    }
+    return render(request, "comments/list.html", context)
+
+
+@project_page(COORDINATORS)
+def comment_page(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
+    project = member.project
+    comment = get_object_or_404(project.comments, pk=pk)
+    if request.method == "POST":
+        form = request.POST
+        if "span" in form:
+            curation.mask_span(comment, form.get("span", ""), form.get("mask", ""))
+        elif "hold" in form:
+            curation.hold_comment(comment, "held by a coordinator")
+        elif "clear" in form:
+            curation.clear_comment(comment)
+        else:
+            curation.set_language(project, Comment.objects.filter(pk=pk), form.get("language", ""))
+        return redirect(request.path)
+    thread = Comment.objects.filter(thread=comment.thread)
+    near = thread.filter(position__range=(comment.position - PAGE, comment.position + PAGE)).order_by("position")
+    context = {
+        "comment": comment,
+        "rows": _with_labels(member, list(near)),
+        "size": thread.count(),
+        "copies": Comment.objects.filter(group=comment.group).exclude(pk=pk).exclude(state="erased").count(),
+        "languages": comment_languages(project),
+        "masks": MASKS,
+    }
+    return render(request, "comments/thread.html", context)
+
+
+@project_page(COORDINATORS)
+def sources(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    if request.method == "POST":
+        source = get_object_or_404(project.sources, pk=whole_number(request.POST, "source"))
+        if "restore" in request.POST:
+            messages.success(request, f"Brought back {curation.restore_source(source):,} comments.")
+        else:
+            excluded = curation.exclude_source(source, request.POST.get("reason", ""))
+            messages.success(request, f"Excluded {excluded:,} comments from labelling and from releases.")
+        return redirect(request.get_full_path())
+    after = whole_number(request.GET, "after", 0)
+    page = project.sources.filter(pk__gt=after).annotate(size=Count("comments")).filter(size__gt=0).order_by("pk")
+    shown, sizes = list(page[: PAGE + 1]), listing.corpus_sizes(project)
+    context = {
+        "sources": shown[:PAGE],
+        "after": shown[PAGE - 1].pk if len(shown) > PAGE else None,
+        "sizes": sizes,
+        "total": {count: sum(row[count] for row in sizes) for count in ("comments", "words", "letters")},
+    }
+    return render(request, "comments/sources.html", context)
+
+
+urlpatterns = [
+    path("comments/", comments, name="comments"),
+    path("comments/<int:pk>/", comment_page, name="comment"),
+    path("sources/", sources, name="sources"),
+]

@@ -1,0 +1,87 @@
+"""A project's home, which says where the study stands and what to do next; and the page of a running job."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django_htmx.http import HttpResponseClientRefresh
+
+from adjudication.disputes import count_disputes, current_decisions
+from annotation.agreement.report import measure_project
+from annotation.labellers import labellers
+from annotation.progress import labelling_progress, tally_tasks
+from annotation.votes import votes_today
+from baselines.runs import latest_run, result_rows
+from corpus.access import COORDINATORS, EVERYONE, project_page
+from corpus.jobs import job_status
+from corpus.listing import count_states, held_comments
+from corpus.models import ALL, Comment, Job, Member, Project
+from releases.freezing import latest_release
+
+
+def _standing(project: Project) -> dict[str, Any]:
+    tallies, states, release = tally_tasks(project), count_states(project), latest_release(project)
+    progress = labelling_progress(project, tallies)
+    run = release and latest_run(release)
+    agreement = measure_project(project, [each._replace(language=ALL) for each in tallies])["results"]
+    return {
+        "comments": states["ready"] + states["held"],
+        "held": held_comments(project).count(),
+        "people": labellers(project).count(),
+        **{count: sum(getattr(row, count) for row in progress) for count in ("votes", "required", "stuck")},
+        "settled": sum(each.tasks for each in tallies if each.finished and each.state == Comment.State.READY),
+        "alphas": [row for row in agreement if row["language"] == ALL and row["alpha"] is not None],
+        "disputes": count_disputes(project, tallies).total(),
+        "decided": current_decisions(project).count(),
+        "release": release,
+        "scores": sorted(row["macro_f1"] for row in result_rows(run) if row["model"] == "default") if run else [],
+        "jobs": project.jobs.filter(state__in=Job.OPEN).exclude(kind="purge"),
+    }
+
+
+def _next_step(project: Project, now: dict[str, Any]) -> str:
+    release = now["release"]
+    outdated = not release or (
+        now["settled"] != release.summary["items"] + release.summary["left_out"]["unresolved"]
+        or current_decisions(project).filter(created__gt=release.created).exists()
+    )
+    steps = {
+        "import": not now["comments"],
+        "invite": now["required"] and now["people"] < project.annotators,
+        "unstick": now["stuck"],
+        "settle": now["disputes"],
+        "review": now["held"],
+        "label": now["votes"] < now["required"],
+        "release": now["settled"] and outdated,
+        "train": release and not now["scores"],
+        "sort": not release,
+    }
+    return next((step for step, due in steps.items() if due), "done")
+
+
+@project_page(EVERYONE)
+def overview(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    context = {"sessions": project.sessions.filter(closed=None), "today": votes_today(member)}
+    if not member.coordinates:
+        return render(request, "projects/welcome.html", context)
+    now = _standing(project)
+    return render(request, "projects/overview.html", context | now | {"step": _next_step(project, now)})
+
+
+@project_page(COORDINATORS)
+def job_page(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
+    job = get_object_or_404(member.project.jobs, pk=pk)
+    status, slug = job_status(job), member.project.slug
+    if "HX-Request" in request.headers:
+        return render(request, "jobs/progress.html", status) if job.is_open else HttpResponseClientRefresh()
+    if job.kind == "baseline":
+        return redirect("baselines", slug)
+    if job.kind == "release" and job.state == Job.State.DONE:
+        return redirect("release", slug, job.result["version"])
+    request.section = "releases" if job.kind == "release" else "imports"  # type: ignore[attr-defined]
+    return render(request, f"jobs/{job.kind}.html", status)
+
+
+urlpatterns = [path("", overview, name="overview"), path("jobs/<int:pk>/", job_page, name="job")]

@@ -1,0 +1,110 @@
+"""Runs the web server and the worker as child processes, restarts one that dies, and stops both together."""
+
+import ctypes
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connection
+
+from corpus.errors import Refused
+
+ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+# Celery objects to running as root because of pickles, which it is not set to accept.
+WORKER_ENVIRONMENT = {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms"}
+
+
+def public_url() -> str:
+    """Where people reach this installation: as configured, or else where it was last served."""
+    noted = Path(settings.HOME) / "address"
+    return str(settings.PUBLIC_URL or (noted.read_text() if noted.exists() else "http://127.0.0.1:8000"))
+
+
+def worker_command(processes: int = 2) -> list[str]:
+    return [
+        *(sys.executable, "-P", "-m", "celery", "--quiet", "--app", "mandram.celery", "worker"),
+        *("--concurrency", str(processes), "--hostname", f"{os.getpid()}@%h", "--loglevel", "WARNING"),
+        *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+    ]
+
+
+def web_command(host: str, port: int, processes: int) -> list[str]:
+    return [
+        *(sys.executable, "-P", "-m", "granian", "--interface", "wsgi", "--host", host, "--port", str(port)),
+        *("--workers", str(processes), "--blocking-threads", "4", "--backpressure", "1024", "--no-ws"),
+        *("--log-level", "error", "--respawn-failed-workers", "--workers-kill-timeout", "2"),
+        "mandram.wsgi:application",
+    ]
+
+
+def _end_with_parent() -> None:
+    """On Linux, a child is told to stop even when this process is killed outright."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(1, signal.SIGTERM)  # 1 is PR_SET_PDEATHSIG
+
+
+def _check_port(host: str, port: int) -> None:
+    # The web server shares ports, so it would silently split the visitors with whatever is there.
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        reason = os.strerror(error.errno).lower() if (error.errno or 0) > 0 else "no such address"
+        raise Refused(
+            f"Cannot listen on {host} port {port} ({reason}). Choose another with --port or --host."
+        ) from None
+
+
+def _answers(host: str, port: int) -> bool:
+    with suppress(OSError, HTTPException), closing(HTTPConnection(host, port, timeout=5)) as probe:
+        probe.request("GET", "/healthz", headers={"Host": "localhost"})
+        return probe.getresponse().status == 200
+    return False
+
+
+def serve(host: str, port: int, processes: int, with_worker: bool, announce: Callable[[str], None]) -> None:
+    _check_port(host, port)
+    local = ANY_ADDRESS.get(host, host)
+    (settings.HOME / "address").write_text(f"http://{f'[{local}]' if ':' in local else local}:{port}")
+    hosts = "*" if host in ANY_ADDRESS and not settings.PUBLIC_URL else host
+    environment = {"MANDRAM_HOSTS": hosts, **WORKER_ENVIRONMENT, **os.environ}
+    commands = [web_command(host, port, processes), *([worker_command()] if with_worker else [])]
+    connection.close()
+
+    def spawn(command: list[str]) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, preexec_fn=_end_with_parent)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    children = [spawn(command) for command in commands]
+    try:
+        while not _answers(local, port):
+            if children[0].poll() is not None:
+                raise Refused("The web server could not start; its reason is printed above.")
+            time.sleep(0.05)
+        announce(public_url())
+        while True:
+            time.sleep(1)
+            children = [child if child.poll() is None else spawn(commands[at]) for at, child in enumerate(children)]
+    except KeyboardInterrupt:
+        pass
+    finally:
+        _stop(children)
+
+
+def _stop(children: list[subprocess.Popen[bytes]]) -> None:
+    """Asks, then insists. A job that is cut short starts again from its row the next time."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for request in (signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL):
+        for child in children:
+            child.send_signal(request)
+        for child in children:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(4)

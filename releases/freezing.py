@@ -1,0 +1,173 @@
+"""Freezes a project's settled labels, votes and folds as a numbered release."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import orjson
+from django.db.models import Max
+from django.utils import timezone
+
+from adjudication.consensus import Outcome, settle
+from adjudication.disputes import current_decisions
+from annotation.agreement.report import measure_project
+from annotation.models import Task, Vote
+from annotation.progress import tally_tasks
+from annotation.queueing import copy_sets
+from annotation.schemes import taxonomy_of
+from annotation.taxonomy import Taxonomy, split
+from annotation.votes import COUNTED, choices_in
+from corpus import jobs
+from corpus.errors import Refused
+from corpus.hashing import Hasher
+from corpus.importing.batches import first_unfinished_id
+from corpus.language import language_name
+from corpus.listing import count_states
+from corpus.models import ALL, Comment, Job, Project
+from corpus.sql import chunks, insert_rows, locked, snapshot
+from releases.models import Release, ReleaseItem
+
+MOST_FOLDS = 20
+COLUMNS = ("release_id", "comment_id", "language", "choice", "rule", "decision_id", "group", "fold", "copies", "votes")
+
+
+@dataclass(slots=True)
+class Item:
+    comment: int
+    language: str
+    outcome: Outcome
+    decision: int | None
+    group: int
+    copies: int
+    fold: int | None = None
+    votes: list[tuple[int, str, bool]] = field(default_factory=list)
+
+
+def start_freeze(project: Project, folds: int = 5, seed: int = 0) -> Job:
+    if not 2 <= folds <= MOST_FOLDS:
+        raise Refused(f"A release has 2 to {MOST_FOLDS} folds, not {folds}.")
+    if not 0 <= seed < 2**32:
+        raise Refused(f"The seed must be a whole number from 0 to {2**32 - 1}.")
+    return jobs.start_job(project, "release", folds=folds, seed=seed)
+
+
+def latest_release(project: Project) -> Release | None:
+    return project.releases.filter(ready=True).order_by("version").last()
+
+
+def run_freeze(job: Job) -> dict[str, Any]:
+    release = Release.objects.filter(job=job, ready=True).first() or _freeze(job, **job.params)
+    return {"version": release.version, "items": release.summary["items"], "warnings": release.summary["warnings"]}
+
+
+def _freeze(job: Job, folds: int, seed: int) -> Release:
+    from releases.folds import assign_folds
+
+    project, taxonomy = job.project, taxonomy_of(job.project)
+    project.releases.filter(ready=False).delete()
+    version = (project.releases.aggregate(last=Max("version"))["last"] or 0) + 1
+    jobs.report(job, "Reading labels and votes")
+    created = timezone.now()
+    with snapshot():
+        items = _read_items(project, taxonomy, version)
+        tallies = tally_tasks(project)
+        states = count_states(project)
+    gold = [item for item in items if item.outcome.choice]
+    if not gold:
+        raise Refused("No comment has a settled label yet, so there is nothing to release.")
+
+    jobs.report(job, "Making folds")
+    strata = [(item.language, item.outcome.choice) for item in gold]
+    for item, fold in zip(gold, assign_folds([item.group for item in gold], strata, folds, seed), strict=True):
+        item.fold = fold
+    unfinished = sum(each.tasks for each in tallies if each.state == Comment.State.READY and not each.finished)
+    summary = _summarise(taxonomy, gold, folds) | {
+        "left_out": {"unresolved": len(items) - len(gold), "unfinished": unfinished}
+        | {state: states[state] for state in ("held", "excluded", "erased")},
+        "exclusions": list(project.sources.exclude(excluded="").values_list("excluded", flat=True).distinct()),
+        "agreement": measure_project(project, tallies)["results"],
+    }
+
+    release = project.releases.create(
+        job=job, version=version, folds=folds, seed=seed, created=created,
+        taxonomy=project.scheme.definition, summary=summary,
+    )  # fmt: skip
+    written = 0
+    for chunk in chunks(items):
+        rows = [
+            (release.pk, each.comment, each.language, *each.outcome, each.decision, each.group, each.fold,
+             each.copies, orjson.dumps(sorted(each.votes)).decode())
+            for each in chunk
+        ]  # fmt: skip
+        with locked(project.pk):
+            jobs.report(job, "Freezing", written := written + len(rows), len(items))
+            insert_rows(ReleaseItem, COLUMNS, rows)
+    release.ready = True
+    release.save(update_fields=["ready"])
+    return release
+
+
+def _read_items(project: Project, taxonomy: Taxonomy, version: int) -> list[Item]:
+    outcome = cache(lambda pattern, given, decided: settle(taxonomy, choices_in(pattern), given, decided))
+    decisions = {
+        task: (pk, choice) for task, pk, choice in current_decisions(project).values_list("task", "id", "choice")
+    }
+    copies = {routed: size for _, routed, size in copy_sets(project) if size > 1}
+    tasks = Task.objects.filter(round__in=list(project.rounds.all()), state=Comment.State.READY, finished=True)
+    rows = tasks.filter(comment__lt=first_unfinished_id(project)).order_by("round")
+    by_comment: dict[int, Item] = {}
+    by_task: dict[int, Item] = {}
+    for pk, comment, language, pattern, given, group in rows.values_list(
+        "id", "comment", "language", "pattern", "given", "comment__group"
+    ).iterator():
+        decision, decided = decisions.get(pk, (None, ""))
+        item = Item(comment, language, outcome(pattern, given, decided), decision, group, copies.get(comment, 1))
+        # A later round outranks an earlier one, unless it left the comment without a label.
+        if item.outcome.choice or comment not in by_comment:
+            by_comment[comment] = by_task[pk] = item
+
+    hasher = Hasher(project)
+    votes = Vote.objects.filter(task__round__project=project, standing=COUNTED)
+    # Shuffled for each release, so that a pseudonym cannot be followed from one to the next.
+    members = sorted(project.members.values_list("id", flat=True), key=lambda pk: hasher.number(f"{version} {pk}"))
+    pseudonyms = {member: number for number, member in enumerate(members, 1)}
+    for task, member, choice, blind in votes.values_list("task", "member", "choice", "blind").iterator():
+        if task in by_task:
+            by_task[task].votes.append((pseudonyms[member], choice, blind))
+    return [by_comment[comment] for comment in sorted(by_comment)]
+
+
+def _summarise(taxonomy: Taxonomy, gold: list[Item], folds: int) -> dict[str, Any]:
+    """Class counts for each level, language and fold, and what a researcher should know about them."""
+    cells = Counter((item.language, item.outcome.choice, item.fold or 0) for item in gold)
+    levels, warnings = [], []
+    for level in taxonomy.usable_levels(choice for _, choice, _ in cells):
+        counts: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0] * folds)
+        covered = 0
+        for (language, choice, fold), size in cells.items():
+            keys = split(taxonomy.at(level, choice))
+            covered += size * bool(keys)
+            for key in keys:
+                counts[language, key][fold] += size
+        classes = [
+            {"language": language, "label": key, "folds": counts[language, key]}
+            for language, key in sorted(counts, key=lambda pair: (pair[0], level.keys.index(pair[1])))
+        ]
+        levels.append({"name": level.name, "items": covered, "classes": classes})
+        if covered < len(gold):
+            warnings.append(f"Only {covered:,} of the {len(gold):,} comments have a label at {level.title}.")
+        rare = [
+            taxonomy.labels[key].name + ("" if language == ALL else f" in {language_name(language)}")
+            for (language, key), sizes in sorted(counts.items())
+            if not all(sizes)
+        ]
+        if rare:
+            warnings.append(f"At {level.title}, too rare to be in every fold: {', '.join(rare)}.")
+    return {
+        "items": len(gold),
+        "groups": len({item.group for item in gold}),
+        "rules": dict(Counter(item.outcome.rule for item in gold)),
+        "levels": levels,
+        "warnings": warnings,
+    }

@@ -1,0 +1,19 @@
+// A key presses the control that names it in data-key. Keys are physical, so any keyboard layout works.
+const TYPING = "input:not([type=checkbox], [type=radio]), textarea, select";
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.target.closest(TYPING)) {
+    if (event.key === "Escape") event.target.blur();
+    return;
+  }
+  const key = event.code.replace(/^(Key|Digit|Numpad)/, "");
+  // Enter belongs to whatever the Tab key has reached.
+  if (!key || (key === "Enter" && event.target.matches(":is(a, button, summary):focus-visible"))) return;
+  const scope = document.querySelector("dialog[open]") ?? document;
+  const control = [...scope.querySelectorAll(`[data-key="${key}"]`)].find((each) => each.offsetParent);
+  if (control) {
+    event.preventDefault();
+    control.click();
+  }
+});
