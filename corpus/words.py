@@ -8,6 +8,10 @@ _INVISIBLE = "\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0
 # An accent goes only after a Latin letter: elsewhere it makes another letter, as in Cyrillic й.
 _DROPPED = re.compile(f"[{_INVISIBLE}\u0300-\u036f](?:(?<=[{_INVISIBLE}])|(?<=[a-z].)[\u0300-\u036f]*)")
 
+# Python composes Tamil slowly. These four letters are all that NFC would compose among ASCII, Tamil and emoji.
+_TAMIL_PAIRS = [(normalize("NFD", letter), letter) for letter in "\u0b94\u0bca\u0bcb\u0bcc"]
+_BEYOND_TAMIL = re.compile("[^\x00-\x7f\u0b80-\u0bff\u2010-\u2027\u2600-\u27bf\U0001f000-\U0001faff]")
+
 MASK = re.compile(r"\[[a-z][a-z_]+\]")
 
 # Ranges, not Unicode categories, so that stored fingerprints do not depend on Python's version of Unicode.
@@ -24,7 +28,12 @@ def fold(text: str) -> str:
     if text.isascii():
         return " ".join(text.lower().split())
     bare = _DROPPED.sub("", normalize("NFKD", text).casefold())
-    return " ".join(normalize("NFC", bare).split())
+    if _BEYOND_TAMIL.search(bare):
+        bare = normalize("NFC", bare)
+    else:
+        for parts, letter in _TAMIL_PAIRS:
+            bare = bare.replace(parts, letter)
+    return " ".join(bare.split())
 
 
 def split_words(folded: str) -> list[bytes]:

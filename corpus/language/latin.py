@@ -16,16 +16,25 @@ from corpus.language.codes import ENGLISH, OTHER, UNDETERMINED
 from corpus.language.scripts import is_romanised
 from corpus.language.vocabulary import UNLISTED, Vocabulary
 
-# Shares of a comment's words.
-_MIXED_IN = 0.5
-_BORROWED = 0.05
-_NAMES = 0.005
+# Weights in a reading's mixture. They sum to more than 1 in a mixed one, since a comment may lean either way.
+_MIXED = (0.6, 0.7)  # the first language, and the second
+_PLAIN = (1.0, 0.05)
+_NAMES = 0.01  # words of no particular language
+_GAPS = 0.04  # the same, where the word list is far smaller than the English dictionary
+_STRAY = 0.0001  # the likeliest of all languages, which limits what one word can prove
+_OUTSIDE = 0.85  # on each word of a reading from outside the project
+# A mixed comment takes nouns from English more often than grammar, so words above this frequency count half there.
+_GRAMMAR_FREQUENCY = 0.0003
 
 # Scores are log-likelihoods in hundredths: whole numbers add up the same in any batch.
 _SCALE = 100
+# How far another reading must lead English, since one odd name should not make a comment mixed.
+_ENGLISH_START = 100
+# The same in a project with no code for Latin letters, where romanised readings would take in plain English.
+_ENGLISH_START_OUTSIDE = 500
 # How far an outside reading must lead to make a comment undetermined, and to make it other.
-_DOUBT = 450
-_CERTAIN = 600
+_DOUBT = 700
+_CERTAIN = 800
 
 # Romanised, these are written alike.
 _SHARED_LISTS = {"ur": "hi", "ms": "id", "fil": "tl"}
@@ -36,64 +45,79 @@ _vocabulary = cache(Vocabulary)
 class Reading(NamedTuple):
     code: str
     language: str
-    second: str
-    second_share: float
+    second: str = ""
 
 
 class LatinSorter:
     def __init__(self, codes: tuple[str, ...]) -> None:
         self._vocabulary = _vocabulary()
-        own = []
-        for code in codes:
-            language, _, second = code.partition("-")
-            # With no mixed code to go to, romanised Tamil belongs with Tamil.
-            if second or not is_romanised(language) or not any(language in c.split("-") for c in codes if c != code):
-                own.append(_reading(code, language, second))
-        taken = {self._list(reading.language) for reading in own}
-        self._own = own
-        self._readings = own + [_reading(OTHER, one) for one in self._vocabulary.columns if one not in taken]
-        self._unlisted = [reading.language for reading in own if self._list(reading.language) == UNLISTED]
-        self._native = [one.language for one in own if one.language != ENGLISH and not is_romanised(one.language)]
-        self._ask_always = any(language in self._native and cld2.knows(language) for language in self._unlisted)
-        # A language that nothing here recognises could be what any outside reading has matched.
-        self._blind = any(is_romanised(language) or not cld2.knows(language) for language in self._unlisted)
+        readings = [Reading(code, *code.split("-")) for code in codes]
+        has_mixed_code = {reading.language for reading in readings if reading.second}
+        # Romanised Tamil is ta-en if the project has that, and otherwise ta.
+        self._own = [
+            one for one in readings if one.second or not (one.code in has_mixed_code and is_romanised(one.code))
+        ]
+        taken = {self._list(reading.language) for reading in self._own}
+        self._outside = [Reading(OTHER, column) for column in self._vocabulary.columns if column not in taken]
+        outside_start = _ENGLISH_START_OUTSIDE if all(map(is_romanised, codes)) else 0
+        self._own_starts = _head_starts(self._own, _ENGLISH_START)
+        self._outside_starts = _head_starts(self._outside, outside_start)
+
+        languages = [reading.language for reading in self._own if reading.language != ENGLISH]
+        self._detectable = [one for one in languages if not is_romanised(one) and cld2.knows(one)]
+        unlisted = {one for one in languages if self._list(one) == UNLISTED}
+        self._only_detectable = unlisted.intersection(self._detectable)
+        self._unrecognised = unlisted - self._only_detectable
 
     def word_scores(self, words: list[str]) -> NDArray[np.int32]:
         """A row per word, a column per reading."""
-        likelihoods = dict(zip(self._vocabulary.columns, self._vocabulary.likelihoods(words).T.copy(), strict=True))
-        names = _NAMES * likelihoods[UNLISTED]
-        mixtures = [
-            (1 - share) * likelihoods[self._list(language)] + share * likelihoods[self._list(second)] + names
-            for _, language, second, share in self._readings
-        ]
+        table = self._vocabulary.likelihoods(words).T.copy()
+        likelihoods = dict(zip(self._vocabulary.columns, table, strict=True))
+        english, stray = likelihoods[ENGLISH], _STRAY * table.max(axis=0)
+        mixed_in = likelihoods | {ENGLISH: english * (0.5 + 0.5 / (1 + english / _GRAMMAR_FREQUENCY))}
+        gaps = _GAPS * likelihoods[UNLISTED] + stray
+        mixtures = []
+        for code, language, second in self._own + self._outside:
+            if language == ENGLISH:
+                mixtures.append(english + _NAMES * likelihoods[UNLISTED] + stray)
+                continue
+            first_weight, second_weight = _MIXED if second or is_romanised(language) else _PLAIN
+            mixture = first_weight * likelihoods[self._list(language)] + gaps
+            mixture += second_weight * mixed_in[self._list(second or ENGLISH)]
+            mixtures.append(mixture * _OUTSIDE if code == OTHER else mixture)
         return (np.log(mixtures).T * _SCALE).astype(np.int32, order="C")
 
-    def choose(self, scores: NDArray[np.int32], comments: list[list[bytes]]) -> list[str]:
-        """A language for each comment, given the sum of its words' scores."""
-        own, outside = scores[:, : len(self._own)], scores[:, len(self._own) :]
+    def choose(self, scores: NDArray[np.int32], texts: list[str]) -> list[str]:
+        """A language for each text, given the sum of its words' scores."""
+        own, outside = scores[:, : len(self._own)], scores[:, len(self._own) :] + self._outside_starts
         leads = outside.max(axis=1) - own.max(axis=1)
+        own = own + self._own_starts
         chosen = [self._own[best].code for best in own.argmax(axis=1).tolist()]
-        for row in np.flatnonzero((leads > _DOUBT) | self._ask_always).tolist():
-            chosen[row] = self._reconsider(comments[row], own[row].tolist(), int(leads[row]))
+        rows = np.flatnonzero((leads > _DOUBT) | bool(self._only_detectable))
+        for row, own_scores, rival, lead in zip(
+            rows.tolist(), own[rows].tolist(), outside[rows].argmax(axis=1).tolist(), leads[rows].tolist(), strict=True
+        ):
+            chosen[row] = self._reconsider(texts[row], own_scores, self._outside[rival].language, lead)
         return chosen
 
-    def _reconsider(self, words: list[bytes], scores: list[int], lead: int) -> str:
-        ranked = [self._own[at] for at in sorted(range(len(scores)), key=lambda at: -scores[at])]
+    def _reconsider(self, text: str, scores: list[int], rival: str, lead: int) -> str:
+        """Asks CLD2 before a comment is turned away, and about the languages that only it knows."""
+        ranked = [self._own[at] for at in sorted(range(len(scores)), key=scores.__getitem__, reverse=True)]
         best = ranked[0]
-        found, sure = cld2.detect(words, self._native) if self._native else (None, False)
-        if found and (sure or best.language in self._unlisted):
+        guessed = best.language in self._only_detectable
+        found, sure = cld2.detect(text, self._detectable) if self._detectable else (None, False)
+        if found and (sure or guessed):
             return next(reading.code for reading in ranked if reading.language == found)
-        if best.language in self._native and best.language in self._unlisted and cld2.knows(best.language):
-            return OTHER if sure and lead > _CERTAIN and not self._blind else UNDETERMINED
         if lead <= _DOUBT:
-            return best.code
-        return OTHER if lead > _CERTAIN and not found and not self._blind else UNDETERMINED
+            return UNDETERMINED if guessed and (sure or len(self._only_detectable) > 1) else best.code
+        # A language that nothing here recognises could be behind any reading but English.
+        if lead <= _CERTAIN or found or (self._unrecognised and rival != ENGLISH) or (guessed and not sure):
+            return UNDETERMINED
+        return OTHER
 
     def _list(self, language: str) -> str:
-        if language not in self._vocabulary.columns:
-            return _SHARED_LISTS.get(language, UNLISTED)
-        return language
+        return language if language in self._vocabulary.columns else _SHARED_LISTS.get(language, UNLISTED)
 
 
-def _reading(code: str, language: str, second: str = "") -> Reading:
-    return Reading(code, language, second or ENGLISH, _MIXED_IN if second or is_romanised(language) else _BORROWED)
+def _head_starts(readings: list[Reading], for_english: int) -> NDArray[np.int32]:
+    return np.array([for_english * (reading.language == ENGLISH) for reading in readings], np.int32)

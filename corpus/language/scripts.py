@@ -5,16 +5,24 @@ import unicodedata
 from functools import cache
 from pathlib import Path
 
-LATIN = "LATIN"
 LANGUAGES: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("scripts.toml").read_text("utf-8"))
-SCRIPTS = [LATIN, *LANGUAGES]
+SCRIPTS = ["LATIN", *LANGUAGES]
+
+
+def script_of(word: str) -> int:
+    """A folded word's position in SCRIPTS, or -1 if it says nothing about the language."""
+    if word.isascii():
+        # Other lone letters are initials, or a w o r d spaced out.
+        return 0 if word.isalpha() and (len(word) > 1 or word in "iu") else -1
+    # The highest letter is not Latin if any is not, so an English word with a Tamil ending counts as Tamil.
+    return _script_of_letter(max(word))
 
 
 @cache
-def script_of(letter: str) -> int:
-    """A position in SCRIPTS, or -1 for digits and for scripts that are mostly met as ornaments."""
+def _script_of_letter(letter: str) -> int:
+    """Latin letters beyond a to z are in no word list, and are often the marks of a wrong encoding."""
     name = unicodedata.name(letter, "").partition(" ")[0]
-    return SCRIPTS.index(name) if name in SCRIPTS else -1
+    return SCRIPTS.index(name) if name in LANGUAGES else -1
 
 
 def is_romanised(language: str) -> bool:

@@ -19,12 +19,15 @@ _OPENING = 500
 _BATCH = 10_000
 _MIN_LETTERS = 2
 # Shares of the letters in a script other than Latin: from the first a comment is mixed, from the second it is not.
-_MIXED_SHARE = 0.15
+_MIXED_SHARE = 0.1
 _UNMIXED_SHARE = 0.5
+# Faces such as ಠ_ಠ have fewer.
+_MIN_LETTERS_FOR_OTHER = 4
 # CLD2 confuses neighbours such as Hindi and Marathi on anything shorter.
-_MIN_LETTERS_FOR_OTHER = 25
+_MIN_LETTERS_FOR_NEIGHBOUR = 25
 
 _HASHTAG = re.compile(r"#[^\s#]+")
+_LATIN = re.compile("[A-Za-z]+")
 _latin_sorter = lru_cache(maxsize=16)(LatinSorter)
 
 
@@ -34,6 +37,7 @@ def sort(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
 
 
 def _sort_batch(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
+    texts = [text[:_OPENING] for text in texts]
     comments = [_words(text) for text in texts]
     # Each distinct word is examined once.
     numbers: dict[bytes, int] = defaultdict(count().__next__)
@@ -41,8 +45,7 @@ def _sort_batch(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
     sizes = np.fromiter(map(len, comments), np.intp, len(comments))
     starts = np.cumsum(sizes) - sizes
     words = b" ".join(numbers).decode().split(" ")
-    # By the last letter, since a borrowed word takes the endings of the language that borrowed it.
-    scripts = np.array([script_of(word[-1]) if word[0] > "9" else -1 for word in words])
+    scripts = np.fromiter(map(script_of, words), np.intp, len(words))
     lengths = np.fromiter(map(len, words), np.intp, len(words))
     present = np.union1d(scripts[scripts > 0], [0])
     letters = np.add.reduceat(((scripts[:, None] == present) * lengths[:, None]).take(tokens, axis=0), starts)
@@ -61,7 +64,7 @@ def _sort_batch(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
         strict=True,
     ):
         mixed = own < _UNMIXED_SHARE * (own + latin)
-        result[row] = _by_script(comments[row], SCRIPTS[script], own, mixed, codes)
+        result[row] = _by_script(texts[row], SCRIPTS[script], own, mixed, codes)
         is_latin[row] = mixed and result[row] not in codes
 
     rows = np.flatnonzero(is_latin & (latin_letters >= _MIN_LETTERS))
@@ -72,7 +75,7 @@ def _sort_batch(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
         scores = np.zeros((len(words), latin_scores.shape[1]), np.int32)
         scores[latin_words] = latin_scores
         sums = np.add.reduceat(scores.take(tokens, axis=0), starts, dtype=np.int32)
-        chosen = sorter.choose(sums[rows], [comments[row] for row in rows.tolist()])
+        chosen = sorter.choose(sums[rows], [texts[row] for row in rows.tolist()])
         for row, code in zip(rows.tolist(), chosen, strict=True):
             result[row] = code
     return result
@@ -80,22 +83,22 @@ def _sort_batch(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
 
 def _words(text: str) -> list[bytes]:
     """Never empty, which `reduceat` needs: a digit, being in no script, stands in."""
-    folded = fold(text[:_OPENING])
+    folded = fold(text)
     # Hashtags are often in another language than the comment, so they count only when there is nothing else.
     return ("#" in folded and split_words(_HASHTAG.sub("", folded))) or split_words(folded) or [b"0"]
 
 
-def _by_script(words: list[bytes], script: str, letters: int, mixed: bool, codes: tuple[str, ...]) -> str:
+def _by_script(text: str, script: str, letters: int, mixed: bool, codes: tuple[str, ...]) -> str:
     candidates = _candidates(script, codes)
     if not candidates:
-        return OTHER if _all_recognised(codes) else UNDETERMINED
+        return OTHER if letters >= _MIN_LETTERS_FOR_OTHER and _all_recognised(codes) else UNDETERMINED
     language, *others = candidates
     if _is_shared(script):
-        found, sure = cld2.detect([word for word in words if not word.isascii()], list(candidates))
+        found, sure = cld2.detect(_LATIN.sub("", text), list(candidates))
         if found:
             language = found
         elif sure and all(map(cld2.knows, candidates)):
-            return OTHER if letters >= _MIN_LETTERS_FOR_OTHER else UNDETERMINED
+            return OTHER if letters >= _MIN_LETTERS_FOR_NEIGHBOUR else UNDETERMINED
         elif others:
             return UNDETERMINED
     elif others:

@@ -22,8 +22,12 @@ UNLISTED = "unlisted"
 _LISTS = Path(__file__).with_name("lists")
 _LETTERS = 27  # a word's edge, then a to z
 _LETTER_CODES = bytes(byte - 96 if 97 <= byte <= 122 else 0 for byte in range(256))
-_STRETCHED = re.compile(r"([a-z])\1\1+")
-_ENGLISH_UNSEEN = 0.03
+_STRETCH = re.compile(r"(.)\1\1+")
+_STRETCHED = re.compile(r" [a-z]*?([a-z])\1\1[a-z]*")
+# Beside the dictionary: the weight of English that is only spelled plausibly, and of the English word list.
+_ENGLISH_UNSEEN = 0.1
+_ENGLISH_LISTED = 0.05
+# English spelling is learnt from the words more frequent than this, some eight thousand.
 _COMMON_ENGLISH = 3e-6
 _SMOOTHING = 2.0
 
@@ -39,7 +43,7 @@ class Vocabulary:
         self._unseen = 1 - self._listed.sum(axis=0)
 
         self._english = self.columns.index(ENGLISH)
-        self._listed[:, self._english] *= 0.05
+        self._listed[:, self._english] *= _ENGLISH_LISTED
         self._unseen[self._english] = _ENGLISH_UNSEEN
         self._dictionary = _read_dictionary()
         self._total = sum(self._dictionary.values())
@@ -51,7 +55,7 @@ class Vocabulary:
 
     def likelihoods(self, words: list[str]) -> NDArray[np.float64]:
         """A row per word, a column per language."""
-        words = _STRETCHED.sub(r"\1", " ".join(words)).split(" ")
+        words = _STRETCHED.sub(self._unstretch, " " + " ".join(words)).split()
         triples = _triples(words)
         # Each word has a triple per letter, one for its end, and one to skip that lies between it and the next.
         ends = np.cumsum(np.fromiter(map(len, words), np.intp, len(words)) + 2)
@@ -62,6 +66,11 @@ class Vocabulary:
         result += self._listed.take([self._rows.get(word, 0) for word in words], axis=0)
         result[:, self._english] += np.array([self._dictionary.get(word, 0) for word in words]) / self._total
         return result
+
+    def _unstretch(self, match: re.Match[str]) -> str:
+        """Reads "sooo" as "so" and "goood" as "good"."""
+        spellings = (_STRETCH.sub(letters, match[0][1:]) for letters in (r"\1", r"\1\1"))
+        return " " + max(spellings, key=lambda word: self._dictionary.get(word, 0))
 
 
 def _read_list(path: Path) -> dict[str, float]:

@@ -1,0 +1,100 @@
+import random
+from collections import Counter
+
+import pytest
+
+from corpus.duplicates import fingerprint, group
+from corpus.words import fold
+from tests.data import real
+
+SENTENCE = "Everyone deserves respect whoever they love"
+WORDS = [f"word{number}" for number in range(5000)]
+
+
+def groups(texts):
+    return group(fingerprint(fold(text)) for text in texts).tolist()
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (SENTENCE, "EVERYONE deserves respect... whoever they love!!"),
+        (SENTENCE, "Every one deserves respect who ever they love"),
+        (SENTENCE, f"[USER] {SENTENCE} [URL] 🌈"),
+        (SENTENCE, f"{SENTENCE} bro"),
+        (SENTENCE, "Everyone deserves dignity whoever they love"),
+        ("Super", "super 👍👍"),
+        ("😂😂", "[USER] 😂 😂😂!"),
+        ("அவர்களும் நம்மைப் போன்ற மனிதர்கள் தான்", "அவர்களும் நம்மைப் போன்ற மனிதர்கள் தான் நண்பா"),
+        ("每个人都应该得到尊重", "每个人都应该得到尊重啊"),
+    ],
+)
+def test_copies(one, other):
+    assert groups([one, "something else", other]) == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("not good", "good"),
+        ("I love you", "I don't love you"),
+        ("I love all these people", "I hate all these people"),
+        ("9", "6"),
+        ("😂", "😡"),
+        (":)", ":("),
+        ("[URL]", "[USER]"),
+        ("படம்", "பாடம்"),
+    ],
+)
+def test_different_comments(one, other):
+    assert groups([one, other]) == [0, 1]
+
+
+def test_nothing_to_compare():
+    assert groups([]) == []
+    assert groups(["", "\ud83d", " "]) == [0, 1, 0]
+
+
+def test_stored_fingerprints_stay_valid():
+    assert fingerprint("love is love").hex() == "ba1a71f1104037cd"
+    assert fingerprint("அன்பு is all we need").hex() == "9dd992bb4fa13001821f39539884f5ac0ecb"
+
+
+def test_fingerprints_may_come_as_a_database_gives_them():
+    assert group([memoryview(fingerprint("hello")), fingerprint("hello")]).tolist() == [0, 0]
+
+
+def test_a_huge_text_has_a_small_fingerprint():
+    text = " ".join(random.Random(0).choices(WORDS, k=8000))
+    assert len(fingerprint(text)) == 56
+    assert groups([text, text + " more", SENTENCE]) == [0, 0, 2]
+
+
+def test_a_word_added_is_found_and_nothing_else():
+    chance = random.Random(0)
+    texts = [" ".join(chance.sample(WORDS, chance.randint(4, 60))) for _ in range(3000)]
+    assert groups(texts + [f"{text} {chance.choice(WORDS)}" for text in texts]) == [*range(3000)] * 2
+
+
+def test_many_variants_of_one_comment_are_one_group():
+    assert set(groups(f"{SENTENCE} {word}" for word in WORDS)) == {0}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_chain_of_small_changes_is_not_one_group(seed):
+    starts = random.Random(seed).sample(range(1000), 1000)
+    found = groups(" ".join(WORDS[start : start + 10]) for start in starts)
+    assert all(first <= at and found[first] == first for at, first in enumerate(found))
+    # Four steps apart, two of these share 6 of their 14 words.
+    assert max(abs(start - starts[first]) for start, first in zip(starts, found, strict=True)) <= 4
+
+
+def test_the_tamil_corpus_has_near_copies_beyond_its_exact_ones():
+    paths = sorted(real("corpora/homotransphobia").glob("tam_*"))
+    rows = [line.split("\t", 1) for path in paths for line in path.read_text("utf-8").split("\n")[1:] if line]
+    found = groups(text for _, text in rows)
+    sizes = Counter(found)
+    assert len(rows) == 4161
+    assert 2150 < len(sizes) < 2300
+    assert max(sizes.values()) < 30
+    assert sum(rows[first][0] == label for first, (label, _) in zip(found, rows, strict=True)) > 0.98 * len(rows)
