@@ -10,8 +10,7 @@ from corpus.readers.rows import Rejected, Row, Skipped
 # How tools write "no value". Never applied to a comment's text.
 NULLS = frozenset({"", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL"})
 _NO_ID = NULLS | {"None", "root"}
-_RUINED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|\d\.\d+[eE]\d+|\d{16,}\.0+|#NAME\?")
-_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+_AS_NUMBER = re.compile(r"(?P<whole>-?\d{1,15})\.0+|\d+\.0+|\d(?:[.,]\d+)?[eE]\+\d+|\d\.\d+[eE]\d+|#NAME\?")
 
 RUINED_IDS = (
     "Some ids were ruined by a spreadsheet (they look like 1.5E+18) and are not used; "
@@ -45,17 +44,26 @@ def read_id(cell: str, warnings: list[str]) -> str:
     cell = cell.strip()
     if cell in _NO_ID:
         return ""
-    if _RUINED_ID.fullmatch(cell):
+    restored = _restore(cell)
+    if not restored:
         warn(warnings, RUINED_IDS)
-        return ""
-    whole = _WHOLE_NUMBER.fullmatch(cell)
-    return whole[1] if whole else cell
+    return restored
 
 
 def read_names(*values: object) -> tuple[str, ...]:
     """Names, handles or account ids, once each and without the @ that only some tools write."""
-    names = [as_cell(value).strip().removeprefix("@") for value in values]
-    return tuple({name: None for name in names if name not in NULLS and not _RUINED_ID.fullmatch(name)})
+    names: tuple[str, ...] = ()
+    for value in values:
+        name = as_cell(value).strip().removeprefix("@")
+        if name not in NULLS and (name := _restore(name)) and name not in names:
+            names += (name,)
+    return names
+
+
+def _restore(cell: str) -> str:
+    """Undo being taken for a number: 12 for 12.0, and nothing where digits were lost."""
+    match = _AS_NUMBER.fullmatch(cell)
+    return (match["whole"] or "") if match else cell
 
 
 def read_time(value: object) -> float | None:

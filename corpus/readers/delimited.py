@@ -23,8 +23,6 @@ _NEEDS_QUOTES = re.compile(r'["\t\r\n,]')
 
 def open_delimited(text: OpenText, start: str, suffix: str, name: str, columns: Columns, is_label: IsLabel) -> Part:
     """`start` is the beginning of the text, and the file name's `suffix` only settles what the content cannot."""
-    if not start.strip():
-        raise Refused("The file is empty.")
     # The module's own limit is shorter than a comment may be. It can only be set for the whole process.
     csv.field_size_limit(max(csv.field_size_limit(), LIMITS.record_bytes))
     tabular = suffix in (".csv", ".tsv", ".tab")

@@ -15,7 +15,7 @@ from corpus.errors import Refused
 from corpus.readers.limits import LIMITS, check_limit
 from corpus.readers.names import is_text_name
 from corpus.readers.rows import Rejected
-from corpus.readers.streams import OpenText
+from corpus.readers.streams import HEAD_BYTES, OpenText
 
 Json = dict[str, Any]
 # A value, its line, and the object that its list was in, as far as that had been read.
@@ -37,7 +37,7 @@ def is_json(start: str, suffix: str) -> bool:
 
 def is_json_lines(text: OpenText) -> bool:
     """Whether whole values stand on lines of their own. The first may be broken, as in a file that was split."""
-    lines = [line for line in re.split(r"[\r\n]+", text().read(_WINDOW), maxsplit=5)[:5] if line.strip()]
+    lines = [line for line in re.split(r"[\r\n]+", text().read(HEAD_BYTES), maxsplit=5)[:5] if line.strip()]
     if len(lines) < 2 or lines[0].rstrip().endswith(("[", "{", ",")):
         return False
     return any(line[0] in '{["' and not isinstance(_parse_line(line, 0), Rejected) for line in lines[:-1] or lines)

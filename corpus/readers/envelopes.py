@@ -65,19 +65,24 @@ def _contents(value: Any, alone: bool) -> list[Any] | None:
 def _whole_file(value: Json) -> list[Any] | None:
     members = list(value.values())
     lists = [each for each in members if _is_objects(each)]
-    if with_text := [each for each in lists if _has_text(each[0])] or lists[: len(lists) == 1]:
+    if with_text := [each for each in lists if _has_text(each[0])]:
         return [record for each in with_text for record in each]
+    if any(map(_has_text, members)):
+        by_id = (
+            len(members) > 1 and all(isinstance(each, dict) for each in members) and all(map(_has_text, members[:2]))
+        )
+        return [{"id": key, **record} for key, record in value.items()] if by_id else None
+    if len(lists) == 1:
+        return list(lists[0])
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         keys = [as_cell(key) for key in value["columns"]]
         return [dict(zip(keys, row, strict=False)) if isinstance(row, list) else row for row in value["data"]]
     if members and all(isinstance(each, list) and len(each) == len(members[0]) for each in members):
         return [dict(zip(value, row, strict=True)) for row in zip(*members, strict=True)]
-    if members and all(isinstance(each, dict) for each in members):
-        if any(map(_has_text, members)):
-            return [{"id": key, **record} for key, record in value.items()]
-        if all(key.isdigit() for key in members[0]) or any(map(names.is_text_name, value)):
-            indexes = dict.fromkeys(index for column in members for index in column)
-            return [{key: column.get(index) for key, column in value.items()} for index in indexes]
+    by_column = members and all(isinstance(each, dict) for each in members)
+    if by_column and (all(key.isdigit() for key in members[0]) or any(map(names.is_text_name, value))):
+        indexes = dict.fromkeys(index for column in members for index in column)
+        return [{key: column.get(index) for key, column in value.items()} for index in indexes]
     inner = (_contents(each, alone=False) for each in members if isinstance(each, dict))
     return next(filter(None, inner), None)
 

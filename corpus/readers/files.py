@@ -1,12 +1,11 @@
 """Tell what kind of file this is from its content, and unpack it into parts."""
 
-import gzip
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import PurePosixPath
-from typing import IO, BinaryIO
+from typing import BinaryIO
 
 from corpus.errors import Refused
 from corpus.readers.columns import AbsentColumn, Columns, IsLabel
@@ -15,11 +14,10 @@ from corpus.readers.documents import is_json
 from corpus.readers.limits import LIMITS, check_limit, check_size
 from corpus.readers.parts import Evidence, Part
 from corpus.readers.records import open_records
-from corpus.readers.streams import DAMAGED, UNPACKING_ERRORS, OpenBytes, encoding_of, open_text, read_head
-from corpus.readers.workbooks import open_sheets
+from corpus.readers.streams import OpenBytes, encoding_of, gunzip, open_text, open_zip, read_head, unzip
+from corpus.readers.workbooks import check_workbook, is_workbook, open_sheets
 
 _GZIP, _ZIP, _XLS = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
-_WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 # Of the scripts in a Twitter archive only the tweets are public; the rest include private messages.
 _DATA_MEMBER = re.compile(
     r"(?!\.|~\$|readme|licen[cs]e)(.*\.(csv|tsv|tab|txt|jsonl?|ndjson|xls[xmb]?|ods)|tweets?(-part\d+)?\.js)(\.gz)?",
@@ -36,26 +34,30 @@ def open_parts(file: BinaryIO, name: str, columns: Columns, is_label: IsLabel) -
         file.seek(0)
         return file
 
-    yield from _open(rewound, name, columns, is_label, in_zip=False)
+    parts = _open(rewound, name, columns, is_label, in_zip=False)
+    if not parts:
+        raise Refused("The file is empty.")
+    yield from parts
 
 
 def _open(source: OpenBytes, name: str, columns: Columns, is_label: IsLabel, in_zip: bool) -> list[Part]:
     if read_head(source, 2) == _GZIP:
-        source = partial(_gunzip, source)
+        source = partial(gunzip, source)
     head = read_head(source)
-    if head.startswith(_ZIP) and not _is_workbook(source):
-        if in_zip:
-            raise Refused("A zip inside a zip cannot be read; unpack it first.")
-        return _open_members(source, name, columns, is_label)
+    if head.startswith(_ZIP):
+        archive = open_zip(source)
+        if not is_workbook(archive):
+            if in_zip:
+                raise Refused("A zip inside a zip cannot be read; unpack it first.")
+            return _open_members(archive, name, columns, is_label)
+        check_workbook(archive)
     if head.startswith((*_ZIP, _XLS)):
         return _with_comments(open_sheets(source, name, columns, is_label), Evidence.NAMED)
     if head.startswith(_GZIP) or head[257:262] == b"ustar":
         raise Refused("An archive inside an archive, or a tar file, cannot be read; unpack it first.")
+    if not head.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"):
+        return []
     return [_open_text(source, head, name, columns, is_label)]
-
-
-def _gunzip(source: OpenBytes) -> gzip.GzipFile:
-    return gzip.GzipFile(fileobj=source(), mode="rb")
 
 
 def _open_text(source: OpenBytes, head: bytes, name: str, columns: Columns, is_label: IsLabel) -> Part:
@@ -76,23 +78,7 @@ def _open_text(source: OpenBytes, head: bytes, name: str, columns: Columns, is_l
     return part
 
 
-def _archive(source: OpenBytes) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(source())
-    except (*UNPACKING_ERRORS, NotImplementedError, ValueError, OSError):
-        raise Refused(DAMAGED) from None
-
-
-def _is_workbook(source: OpenBytes) -> bool:
-    archive = _archive(source)
-    if _WORKBOOK_MEMBERS.isdisjoint(archive.namelist()):
-        return False
-    check_limit(sum(member.file_size for member in archive.infolist()), LIMITS.workbook_bytes, "The unpacked workbook")
-    return True
-
-
-def _open_members(source: OpenBytes, name: str, columns: Columns, is_label: IsLabel) -> list[Part]:
-    archive = _archive(source)
+def _open_members(archive: zipfile.ZipFile, name: str, columns: Columns, is_label: IsLabel) -> list[Part]:
     members = [each for each in archive.infolist() if _DATA_MEMBER.fullmatch(each.filename.rpartition("/")[2])]
     if not members:
         raise Refused("The zip has no CSV, TSV, XLSX, JSON or text file in it.")
@@ -101,17 +87,9 @@ def _open_members(source: OpenBytes, name: str, columns: Columns, is_label: IsLa
     # zipfile never gives more than a member's stated size, so the sum can be trusted.
     check_limit(sum(member.file_size for member in members), LIMITS.unpacked_bytes, "The unpacked file")
 
-    def unzip(member: zipfile.ZipInfo) -> IO[bytes]:
-        try:
-            return archive.open(member)
-        except RuntimeError:
-            raise Refused("The zip has a password or an unusual compression; unpack it first.") from None
-        except (*UNPACKING_ERRORS, ValueError, OSError):
-            raise Refused(DAMAGED) from None
-
     def open_member(member: zipfile.ZipInfo) -> list[Part]:
         try:
-            return _open(partial(unzip, member), f"{name}/{member.filename}", columns, is_label, in_zip=True)
+            return _open(partial(unzip, archive, member), f"{name}/{member.filename}", columns, is_label, in_zip=True)
         except Refused as refusal:
             raise type(refusal)(f"{member.filename}: {refusal}") from None
 
@@ -128,7 +106,9 @@ def _with_comments(candidates: Iterable[tuple[str, Callable[[], list[Part]]]], e
         except AbsentColumn as refusal:
             lacking[name] = refusal
     if not parts:
-        raise next(iter(lacking.values()), Refused("The file is empty."))
+        if lacking:
+            raise next(iter(lacking.values()))
+        return []
     enough = min(enough, max(part.evidence for part in parts))
     kept = [part for part in parts if part.evidence >= enough]
     kept[0].warnings += [f"{name} was left out: it lacks the columns that were asked for." for name in lacking]

@@ -2,74 +2,93 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import dropwhile, islice
+from itertools import islice
 
 from corpus.errors import Refused
 from corpus.readers.columns import Columns, IsLabel
-from corpus.readers.headers import Cells, filled, find_header, name_columns
+from corpus.readers.headers import Cells, count_title_rows, filled, find_header, is_unnamed, name_columns
 from corpus.readers.limits import LIMITS
 from corpus.readers.parts import SAMPLE_ROWS, Evidence, Part
 from corpus.readers.rows import Rejected
 from corpus.readers.scrapers import open_scraper_table
 from corpus.readers.tables import open_table
 
+Grid = Callable[[], Iterator[Cells]]
 
-def open_grid(
-    grid: Callable[[], Iterator[Cells]], separator: str, kind: str, name: str, columns: Columns, is_label: IsLabel
-) -> Part:
+
+def open_grid(grid: Grid, separator: str, kind: str, name: str, columns: Columns, is_label: IsLabel) -> Part:
     sample = list(islice(grid(), SAMPLE_ROWS))
     if not sample:
         return Part(name, kind, [], columns, lambda: iter(()), evidence=Evidence.NONE)
-    header_line, titles = find_header(sample, columns, is_label) or (0, [])
-    body = [cells for line, cells in sample if line > header_line]
-    full_width = len(titles) or Counter(map(len, body)).most_common(1)[0][0]
-    # Unnamed columns at the end are padding, or text that spilled over.
-    width = min(full_width, max(_filled_width(titles), _usual_filled_width(body)))
-    if width > LIMITS.columns:
-        raise Refused(f"The table has more than the limit of {LIMITS.columns:,} columns.")
-    header = name_columns(titles[:width] or [""] * width)
-    padding = [""] * width
-    body = [(cells + padding)[:width] for cells in body]
+    header = find_header(sample, columns, is_label)
+    start, titles = (sample.index(header) + 1, header[1]) if header else (count_title_rows(sample), [])
+    body = [cells for _, cells in sample[start:]]
+    table = _Table(grid, start, titles, body, separator, is_label)
+    regular = [cells for cells in body if len(cells) <= table.full_width]
+    first_rows = [table.padded(cells) for cells in (regular if len(regular) > len(body) / 2 else body)]
+    arguments = table.header, first_rows, table.rows, kind, name, columns, is_label
+    part = open_scraper_table(*arguments) or open_table(*arguments)
+    if start and not titles:
+        part.warnings.append(f"What comes before line {sample[start][0]} was taken for a title and left out.")
+    return part
 
-    def rows(chosen: Columns) -> Iterator[Cells | Rejected]:
-        text = header.index(chosen.text) if chosen.text else None
-        label = header.index(chosen.label) if chosen.label else None
-        for row in dropwhile(lambda row: row[0] <= header_line, grid()):
+
+class _Table:
+    def __init__(
+        self, grid: Grid, start: int, titles: list[str], body: list[list[str]], separator: str, is_label: IsLabel
+    ) -> None:
+        self.grid, self.start, self.titles, self.separator, self.is_label = grid, start, titles, separator, is_label
+        self.full_width = len(titles) or Counter(map(len, body)).most_common(1)[0][0]
+        # Unnamed columns at the end that few rows reach are padding, or text that spilled over.
+        reach = sorted(_filled_width(cells) for cells in body if len(cells) <= self.full_width) or [0]
+        usual = reach[len(reach) // 5 if titles else len(reach) * 9 // 10]
+        self.width = min(self.full_width, max(_filled_width(titles), usual))
+        if self.width > LIMITS.columns:
+            raise Refused(f"The table has more than the limit of {LIMITS.columns:,} columns.")
+        self.header = name_columns(self.padded(titles))
+
+    def padded(self, cells: list[str]) -> list[str]:
+        return cells[: self.width] + [""] * (self.width - len(cells))
+
+    def rows(self, columns: Columns) -> Iterator[Cells | Rejected]:
+        width, titles = self.width, self.titles if self.width > 1 else None
+        text = self.header.index(columns.text) if columns.text else None
+        label = self.header.index(columns.label) if columns.label else None
+        spill = self._spill(text, columns)
+        for row in islice(self.grid(), self.start, None):
             line, cells = row
-            if len(cells) < width:
-                yield line, cells + padding[len(cells) :]
-            elif cells[0] == first_title and cells[:width] == titles[:width] and width > 1:
+            if cells == titles:
                 continue  # Files that were joined end to end repeat their header.
-            elif len(cells) == width:
+            if spill and any(pieces := cells[spill][1:]):
+                cells[spill.start] = self.separator.join([cells[spill.start], *pieces[: _filled_width(pieces)]])
+            if len(cells) == width:
                 yield row
+            elif not any(cells[width:]):
+                yield line, self.padded(cells)
             elif text == width - 1:
-                spilled = separator.join(cells[text : _filled_width(cells)]) if any(cells[width:]) else cells[text]
-                yield line, [*cells[:text], spilled]
-            elif len(cells) <= full_width:
-                yield line, cells[:width]
+                yield line, [*cells[:text], self.separator.join(cells[text : _filled_width(cells)])]
+            elif len(cells) > self.full_width:
+                yield self._too_long(line, cells, text, label)
             else:
-                yield _rejoin(line, cells, text, label)
+                yield line, cells[:width]
 
-    def _rejoin(line: int, cells: list[str], text: int | None, label: int | None) -> Cells | Rejected:
-        """A row that is too long: a separator in the comment is the cause if the label has moved as far."""
-        extra = len(cells) - full_width
-        moved = text is not None and label is not None and text < label and cells[label + extra].strip()
-        if text is not None and label is not None and moved and (is_label(moved) or moved in spellings(label)):
-            return line, [*cells[:text], separator.join(cells[text : text + extra + 1]), *cells[text + extra + 1 :]]
-        if filled(cells[full_width:]):
-            return Rejected(line, f"has {len(cells)} cells where the table has {full_width} columns")
-        return line, cells[:width]
+    def _spill(self, text: int | None, columns: Columns) -> slice | None:
+        """The text column with the unnamed ones after it, where a named column then follows."""
+        if text is None or not self.titles:
+            return None
+        unused = set(filter(is_unnamed, self.header)).difference(columns.named())
+        end = next((index for index in range(text + 1, self.width) if self.header[index] not in unused), 0)
+        return slice(text, end) if end > text + 1 else None
 
-    def spellings(index: int) -> set[str]:
-        if index not in seen:
-            seen[index] = {cells[index].strip() for cells in body}
-        return seen[index]
-
-    seen: dict[int, set[str]] = {}
-    first_title = titles[0] if titles else None
-    return open_scraper_table(header, body, rows, kind, name, columns, is_label) or open_table(
-        header, body, rows, kind, name, columns, is_label
-    )
+    def _too_long(self, line: int, cells: list[str], text: int | None, label: int | None) -> Cells | Rejected:
+        """A separator in the comment is the cause if the label has moved by as much."""
+        extra = len(cells) - self.full_width
+        if text is not None and label is not None and text < label and self.is_label(cells[label + extra].strip()):
+            end = text + extra + 1
+            return line, self.padded([*cells[:text], self.separator.join(cells[text:end]), *cells[end:]])
+        if filled(cells[self.width :]):
+            return Rejected(line, f"has {len(cells)} cells where the table has {self.full_width} columns")
+        return line, cells[: self.width]
 
 
 def _filled_width(cells: list[str]) -> int:
@@ -77,9 +96,3 @@ def _filled_width(cells: list[str]) -> int:
     while width and not cells[width - 1].strip():
         width -= 1
     return width
-
-
-def _usual_filled_width(body: list[list[str]]) -> int:
-    """How far nearly every row reaches."""
-    widths = sorted(map(_filled_width, body))
-    return widths[len(widths) // 5] if widths else 0

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from corpus.readers import names
 from corpus.readers.columns import Columns, IsLabel
-from corpus.readers.headers import filled, is_number
+from corpus.readers.headers import filled, is_numeric, is_unnamed
 from corpus.readers.label_columns import Sample, guess_label_columns
 
 _EARLIER = re.compile(r"(?:prev|previous|prior)_(.+)")
@@ -15,11 +15,17 @@ _EARLIER = re.compile(r"(?:prev|previous|prior)_(.+)")
 def guess_columns(sample: Sample, given: Columns, is_label: IsLabel) -> Columns:
     """Fill in what was not given. `text` stays None where no one column is clearly the comment."""
     columns = given
+    if not all(map(is_unnamed, sample)):
+        # Beside named columns, unnamed numbers are pandas' index.
+        index = {name for name in sample if is_unnamed(name) and is_numeric(sample[name])} - set(given.named())
+        sample = {name: values for name, values in sample.items() if name not in index}
 
     def free() -> Sample:
         taken = set(replace(columns, item=None).named())
         return {name: values for name, values in sample.items() if name not in taken}
 
+    if columns.text is None and list(sample) == ["column 1"]:
+        columns = replace(columns, text="column 1")
     turns = _conversation(list(sample), given.text)
     if columns.text is None:
         columns = replace(columns, text=turns[-1] if turns else _text_by_name(free()))
@@ -90,14 +96,9 @@ def _is_prose(values: Sequence[str]) -> bool:
     return _mean_words(values) >= 2 and sum(map(str.isalpha, "".join(values[:50]))) > len("".join(values[:50])) / 3
 
 
-def _is_numeric(values: Sequence[str]) -> bool:
-    texts = filled(values)
-    return bool(texts) and all(is_number(text) or text.lower() in ("true", "false") for text in texts)
-
-
 def _text_by_name(free: Sample) -> str | None:
     # "comments" and "reply" are as often a count as a text.
-    wordy = {name: values for name, values in free.items() if not _is_numeric(values) and filled(values)}
+    wordy = {name: values for name, values in free.items() if not is_numeric(values) and filled(values)}
     if found := _named(wordy, names.TEXT):
         return found[0]
     found = _named(wordy, names.OTHER_TEXT) or [
@@ -120,10 +121,10 @@ def _text_by_content(free: Sample) -> str | None:
     wordy = {
         name: _mean_words(values)
         for name, values in free.items()
-        if filled(values) and not _is_numeric(values) and not names.is_metadata(name)
+        if filled(values) and not is_numeric(values) and not names.is_metadata(name)
     }
     ranked = sorted(wordy, key=wordy.__getitem__, reverse=True)
-    if len(ranked) == 1 and ranked[0].startswith("column "):
+    if len(ranked) == 1 and is_unnamed(ranked[0]):
         return ranked[0]
     if not ranked or not _is_prose(free[ranked[0]]):
         return None
@@ -135,8 +136,8 @@ def _unnamed_label(free: Sample) -> str:
     found = [
         name
         for name, values in free.items()
-        if name.startswith("column ") and len(set(filled(values))) <= min(20, len(filled(values)) / 2)
-        if filled(values) and (len(free) == 1 or not _is_numeric(values))
+        if is_unnamed(name) and len(set(filled(values))) <= min(20, len(filled(values)) / 2)
+        if filled(values) and (len(free) == 1 or not is_numeric(values))
     ]
     return found[0] if len(found) == 1 else ""
 

@@ -22,6 +22,13 @@ def filled(cells: Sequence[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
+def is_numeric(column: Sequence[str]) -> bool:
+    """Whether a column holds numbers or true and false, give or take a slip."""
+    values = filled(column)
+    others = sum(not is_number(value) and value.lower() not in ("true", "false") for value in values)
+    return bool(values) and others <= len(values) / 10
+
+
 def is_coded(column: Sequence[str], is_label: IsLabel) -> bool:
     """Whether a column holds numbers, labels or a few short values that repeat."""
     values = filled(column)
@@ -40,12 +47,13 @@ def find_named_header(sample: list[Cells], columns: Columns, is_label: IsLabel) 
     given = set(map(fold, columns.named()))
     best, most = None, (0, 0)
     widest_above = 0
-    for index, (line, cells) in enumerate(sample[:_MOST_TITLE_ROWS]):
+    for index, (_, cells) in enumerate(sample[:_MOST_TITLE_ROWS]):
         values = filled(cells)
         known = sum(len(value) <= 200 and (fold(value) in given or plain(value) in KNOWN) for value in values)
-        after_gap = index > 0 and line > sample[index - 1][0] + 1 + "".join(sample[index - 1][1]).count("\n")
         # Lower down, a comment that happens to read "message" must not cost the rows above it.
-        stands_out = known > 1 or len(values) > widest_above or (after_gap and index < 10 and len(values) > 1)
+        stands_out = (
+            known > 1 or len(values) > widest_above or (index < 10 and len(values) > 1 and _after_gap(sample, index))
+        )
         is_title = len(values) == 1 and index + 1 < len(sample) and _has_wider_header(sample[index + 1 :])
         if known and stands_out and not is_title and (known, len(values)) > most:
             below = [cells for _, cells in sample[index + 1 :]]
@@ -53,6 +61,18 @@ def find_named_header(sample: list[Cells], columns: Columns, is_label: IsLabel) 
                 best, most = sample[index], (known, len(values))
         widest_above = max(widest_above, len(values))
     return best
+
+
+def count_title_rows(sample: list[Cells]) -> int:
+    """How many rows are a title, set off by a blank line from a table that has no header."""
+    widths = [len(filled(cells)) for _, cells in sample]
+    first = next((index for index, width in enumerate(widths[:10]) if width > 1), 0)
+    return first if _after_gap(sample, first) and min(widths[first:]) > 1 else 0
+
+
+def _after_gap(sample: list[Cells], index: int) -> bool:
+    line, cells = sample[index - 1]
+    return index > 0 and sample[index][0] > line + 1 + "".join(cells).count("\n")
 
 
 def _has_wider_header(below: list[Cells]) -> bool:
@@ -65,7 +85,8 @@ def _find_unlike_row(sample: list[Cells], is_label: IsLabel) -> Cells | None:
     widths = sorted(len(filled(cells)) for _, cells in sample)
     for index, (_, cells) in enumerate(sample[:_MOST_TITLE_ROWS]):
         values = filled(cells)
-        if len(values) >= widths[len(widths) // 2]:
+        # pandas leaves the name of its index blank.
+        if len(values) + (len(values) > 1 and not cells[0].strip()) >= widths[len(widths) // 2]:
             below = [cells for _, cells in sample[index + 1 :]]
             fits = len(values) > 1 and _could_be_names(values) and _unlikeness(cells, below, is_label) > 0
             return sample[index] if fits else None
@@ -83,13 +104,17 @@ def _unlikeness(cells: list[str], below: list[list[str]], is_label: IsLabel) -> 
         column = filled([row[index] for row in below if index < len(row)])
         if not cell or not column:
             continue
-        if all(map(is_number, column)):
-            score += -1 if is_number(cell) else 1
+        if is_numeric(column):
+            score += -1 if is_numeric([cell]) else 1
         elif is_coded(column, is_label):
             score += -1 if cell in column or (is_label(cell) and plain(cell) not in KNOWN) else 1
         elif cell.isidentifier() and all(" " in value for value in column[:5]):
             score += 0.25
     return score
+
+
+def is_unnamed(name: str) -> bool:
+    return name.startswith("column ")
 
 
 def name_columns(cells: Sequence[str]) -> list[str]:

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from corpus.readers import names
 from corpus.readers.cells import NULLS
 from corpus.readers.columns import Columns, IsLabel
-from corpus.readers.headers import filled, is_number
+from corpus.readers.headers import filled, is_number, is_numeric, is_unnamed
 from corpus.readers.labels import FLAG_VALUES, flag_spellings, split_labels
 
 # Each column's values in the first rows.
@@ -18,7 +19,7 @@ _NUMBERED = re.compile(r"(.*?)_?(\d+)((?:_[a-z]+)?)")
 _VOTER_WORDS = frozenset(
     {"annotator", "annotation", "anotador", "ann", "a", "rater", "coder", "judge", "label", "vote"}
 )
-_FAMILY = re.compile(r".*[.:/]|(?:label|class|category)[_ ]|", re.I)
+_FAMILY = re.compile(r".*[.:/]|(?:label|class|category)[_ ]", re.I)
 _MOST_SPELLINGS = 200
 
 
@@ -37,7 +38,7 @@ def guess_label_columns(free: Sample, columns: Columns, is_label: IsLabel) -> Co
     annotator = columns.annotator
     if annotator is None:
         people = [name for name in free if names.plain(name) in names.ANNOTATOR and filled(free[name])]
-        people = [name for name in people if known[name] < 0.8 or _is_numbers(free[name])]
+        people = [name for name in people if known[name] < 0.8 or is_numeric(free[name])]
         annotator = "".join(take(people[:1]))
     flags, votes, label = columns.flags, columns.votes, columns.label
     if flags is None:
@@ -64,20 +65,18 @@ def guess_label_columns(free: Sample, columns: Columns, is_label: IsLabel) -> Co
 
 
 def _known_share(values: Sequence[str], is_label: IsLabel) -> float:
-    cells = [cell for cell in filled(values) if cell not in NULLS and cell != "[]"]
+    cells = [cell for cell in filled(values) if cell not in NULLS]
     spellings = set(cells)
     if not cells or len(spellings) > _MOST_SPELLINGS:
         return 0
-    known = {cell for cell in spellings if len(cell) < 300 and all(map(is_label, split_labels(cell, is_label)))}
-    return sum(cell in known for cell in cells) / len(cells)
-
-
-def _is_numbers(values: Sequence[str]) -> bool:
-    return all(map(is_number, filled(values)))
+    labels = {cell: split_labels(cell, is_label) if len(cell) < 300 else ("",) for cell in spellings}
+    known = {cell for cell, found in labels.items() if all(label and is_label(label) for label in found)}
+    return fmean([cell in known for cell in cells if labels[cell]] or [0])
 
 
 def _is_binary(values: Sequence[str]) -> bool:
-    return all(value.strip().lower() in FLAG_VALUES for value in set(values))
+    """A few bad cells cost their own rows, and must not change how the table is read."""
+    return sum(cell.lower() not in FLAG_VALUES for cell in filled(values)) <= len(filled(values)) / 10
 
 
 def _is_switch(name: str, values: Sequence[str], labelled: bool) -> bool:
@@ -86,7 +85,7 @@ def _is_switch(name: str, values: Sequence[str], labelled: bool) -> bool:
 
 
 def _is_idle(name: str, values: Sequence[str]) -> bool:
-    unnamed = name.startswith("column ")
+    unnamed = is_unnamed(name)
     return not (filled(values) or unnamed or names.is_metadata(name) or names.plain(name) in names.KNOWN)
 
 
@@ -94,24 +93,33 @@ def _is_level(name: str) -> bool:
     return bool(re.fullmatch(r"label_\d+", names.plain(name)))
 
 
+def _prefix(name: str) -> str:
+    return match[0].lower() if (match := _FAMILY.match(name)) else ""
+
+
 def _families(free: Sample) -> list[list[str]]:
     """Columns of 0 and 1, grouped by prefix."""
     families = defaultdict(list)
     for name, values in free.items():
-        if _is_binary(values) and not name.startswith("column ") and (prefix := _FAMILY.match(name)):
-            families[prefix[0].lower()].append(name)
+        if _is_binary(values) and not is_unnamed(name):
+            families[_prefix(name)].append(name)
     return [family for family in families.values() if len(family) > 1]
 
 
 def _one_hot(family: Sequence[str], free: Sample) -> bool:
     rows = zip(*(free[name] for name in family), strict=True)
-    return all(sum(FLAG_VALUES[cell.strip().lower()] for cell in row) == 1 for row in rows)
+    counts = [sum(FLAG_VALUES.get(cell.strip().lower(), 0) for cell in row) for row in rows]
+    return counts.count(1) >= 0.9 * len(counts)
 
 
 def _known_flags(free: Sample, is_label: IsLabel) -> list[str]:
     best: tuple[tuple[bool, float], list[str]] = ((False, 0), [])
     for family in _families(free):
-        family = [name for name in family if is_label(name) or (filled(free[name]) and not names.is_metadata(name))]
+        family = [
+            name
+            for name in family
+            if _prefix(name) or is_label(name) or (filled(free[name]) and not names.is_metadata(name))
+        ]
         spellings = flag_spellings(family, is_label)
         known = sum(map(is_label, spellings))
         # label_1 and label_2 are two annotators, not two labels, unless exactly one is set in each row.
@@ -126,7 +134,7 @@ def _unknown_flags(free: Sample) -> list[str]:
     digits = {
         name: values
         for name, values in free.items()
-        if filled(values) and _is_numbers(values) and not names.is_metadata(name)
+        if filled(values) and is_numeric(values) and not names.is_metadata(name)
     }
     families = _families(digits)
     one_hot = [family for family in families if _one_hot(family, free)]
@@ -170,7 +178,7 @@ def _named_label(free: Sample, known: dict[str, float], by_annotator: bool, has_
     loose = [name for name in found if names.forms(name)[1] not in names.LABEL and not _is_level(name)]
     if found and found[0] in loose and sum(known[name] >= 0.8 for name in loose) > 1 and not by_annotator:
         return []  # label_asha and label_ben are votes.
-    others = [name for name in free if name not in found and known[name] >= 0.8 and not _is_numbers(free[name])]
+    others = [name for name in free if name not in found and known[name] >= 0.8 and not is_numeric(free[name])]
     if found and known[found[0]] < 0.5 and len(others) == 1 and not names.is_metadata(others[0]):
         return others
     return found[:1]

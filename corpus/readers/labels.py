@@ -11,10 +11,11 @@ from corpus.readers.parts import Result
 from corpus.readers.rows import Rejected, Row
 
 FLAG_VALUES = {
-    **dict.fromkeys(("1", "1.0", "true", "yes", "y", "x"), True),
-    **dict.fromkeys(("0", "0.0", "false", "no", "n", "", "na", "nan"), False),
+    **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y", "x"), True),
+    **dict.fromkeys(("0", "0.0", "0,0", "false", "no", "n", "", "na", "nan"), False),
 }
 _BETWEEN_LABELS = re.compile(r"[|;,]")
+_DECIMAL_COMMA = re.compile(r"-?\d+,0+")
 _AFTER_PREFIX = re.compile(r"[._:/ ]")
 
 Labeller = Callable[[Row, Sequence[str]], Row | Rejected]
@@ -30,6 +31,8 @@ def split_labels(cell: str, is_label: IsLabel) -> tuple[str, ...]:
             return (cell,)
     if not cell or (cell in NULLS and not is_label(cell)):
         return ()
+    if _DECIMAL_COMMA.fullmatch(cell):
+        return (cell.replace(",", "."),)
     pieces = tuple(piece.strip() for piece in _BETWEEN_LABELS.split(cell) if piece.strip())
     return pieces if len(pieces) > 1 and not is_label(cell) and all(map(is_label, pieces)) else (cell,)
 

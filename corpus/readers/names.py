@@ -64,6 +64,10 @@ def plain(name: str) -> str:
     return _BY_LETTERS.get(words.replace("_", ""), words)
 
 
+def letters(name: str) -> str:
+    return plain(name).replace("_", "")
+
+
 def words(name: str) -> list[str]:
     return plain(name).split("_")
 

@@ -15,7 +15,7 @@ from corpus.readers.rows import Rejected, Row
 from corpus.readers.tables import ReadCells
 
 _SCRAPERS = youtube.SCRAPERS + twitter.SCRAPERS
-_SPELLINGS = {fold(field): field for scraper in _SCRAPERS for field in scraper.fields}
+_SPELLINGS = {names.letters(field): field for scraper in _SCRAPERS for field in scraper.fields}
 
 
 def recognise(sample: Sequence[tuple[Json, Json]], given: Columns) -> Scraper | None:
@@ -37,7 +37,7 @@ def open_scraper_table(
     given: Columns,
     is_label: IsLabel,
 ) -> Part | None:
-    keys = [_SPELLINGS.get(fold(column), column) for column in header]
+    keys = [_SPELLINGS.get(names.letters(column), column) for column in header]
     scraper = recognise([(dict.fromkeys(keys, ""), {})], given)
     if not scraper or not scraper.fields:
         return None

@@ -1,11 +1,11 @@
 """Bytes, packed or not, as text that can be read more than once."""
 
+import gzip
 import io
 import lzma
 import zipfile
 import zlib
 from collections.abc import Callable
-from gzip import BadGzipFile
 from typing import IO, Any
 
 from corpus.errors import Refused
@@ -16,8 +16,9 @@ OpenBytes = Callable[[], IO[bytes] | io.BufferedIOBase]
 OpenText = Callable[[], IO[str]]
 
 HEAD_BYTES = 2**20
-UNPACKING_ERRORS = (BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
-DAMAGED = "The archive is damaged or cut short; pack or download it again."
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_UNPACKING_ERRORS = (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
+_DAMAGED = "The archive is damaged or cut short; pack or download it again."
 
 
 class _Guarded(io.RawIOBase):
@@ -34,8 +35,8 @@ class _Guarded(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             chunk = self.stream.read(len(buffer))
-        except UNPACKING_ERRORS:
-            raise Refused(DAMAGED) from None
+        except _UNPACKING_ERRORS:
+            raise Refused(_DAMAGED) from None
         self.total += len(chunk)
         check_limit(self.total, LIMITS.unpacked_bytes, "The unpacked file")
         if self.by_line:
@@ -45,14 +46,41 @@ class _Guarded(io.RawIOBase):
         return len(chunk)
 
 
+def open_zip(source: OpenBytes) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(source())
+    except (*_UNPACKING_ERRORS, NotImplementedError, ValueError, OSError):
+        raise Refused(_DAMAGED) from None
+
+
+def unzip(archive: zipfile.ZipFile, member: str | zipfile.ZipInfo) -> IO[bytes]:
+    try:
+        return archive.open(member)
+    except RuntimeError:
+        raise Refused("The zip has a password or an unusual compression; unpack it first.") from None
+    except (*_UNPACKING_ERRORS, ValueError, OSError):
+        raise Refused(_DAMAGED) from None
+
+
+def gunzip(source: OpenBytes) -> gzip.GzipFile:
+    return gzip.GzipFile(fileobj=source(), mode="rb")
+
+
+def open_bytes(source: OpenBytes, by_line: bool = False) -> IO[bytes]:
+    return io.BufferedReader(_Guarded(source, by_line), 2**16)
+
+
 def read_head(source: OpenBytes, size: int = HEAD_BYTES) -> bytes:
-    return io.BufferedReader(_Guarded(source, by_line=False)).read(size)
+    return open_bytes(source).read(size)
 
 
 def encoding_of(head: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(head, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
+    # Its scoring of "mess" is turned off: comments are messy, and an emoji could make UTF-8 lose to Windows-1252.
+    match = from_bytes(
+        head, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise Refused("The file is not text that can be read; save it as CSV UTF-8, XLSX or JSON.")
     return match.encoding.replace("utf_8", "utf_8_sig")
@@ -60,4 +88,4 @@ def encoding_of(head: bytes) -> str:
 
 def open_text(source: OpenBytes, encoding: str, by_line: bool = False) -> IO[str]:
     """Line ends are left as they are, since they may be inside a comment."""
-    return io.TextIOWrapper(io.BufferedReader(_Guarded(source, by_line), 2**16), encoding, "replace", newline="")
+    return io.TextIOWrapper(open_bytes(source, by_line), encoding, "replace", newline="")

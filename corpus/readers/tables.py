@@ -7,7 +7,7 @@ from corpus.errors import Refused
 from corpus.readers.cells import read_comment, read_id, read_names
 from corpus.readers.columns import Columns, IsLabel, listed
 from corpus.readers.guessing import guess_columns, has_prose
-from corpus.readers.headers import Cells
+from corpus.readers.headers import Cells, is_unnamed
 from corpus.readers.label_columns import Sample
 from corpus.readers.labels import gather_votes, make_labeller
 from corpus.readers.parts import Evidence, Part, Result
@@ -44,7 +44,7 @@ def open_table(
         results = _read_rows(read(columns), header, columns, is_label, warnings)
         yield from gather_votes(results) if columns.annotator else (result for _, result in results)
 
-    if columns.text and (columns.label or columns.votes or not columns.text.startswith("column ")):
+    if columns.text and (columns.label or columns.votes or not is_unnamed(columns.text)):
         evidence = Evidence.NAMED
     else:
         evidence = Evidence.PROSE if columns.text or has_prose(sample) else Evidence.NONE

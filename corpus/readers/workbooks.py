@@ -1,6 +1,8 @@
 """The sheets of an Excel or OpenDocument workbook."""
 
 import io
+import re
+import zipfile
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
@@ -11,9 +13,38 @@ from corpus.readers.grids import open_grid
 from corpus.readers.headers import Cells
 from corpus.readers.limits import LIMITS, check_limit
 from corpus.readers.parts import Part
-from corpus.readers.streams import OpenBytes, read_head
+from corpus.readers.streams import HEAD_BYTES, OpenBytes, open_bytes, read_head, unzip
 
+_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 _UNREADABLE = "The workbook is damaged or has a password; save it again as XLSX or CSV UTF-8."
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return not _MEMBERS.isdisjoint(archive.namelist())
+
+
+def check_workbook(archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far from the rest could take all memory."""
+    check_limit(sum(member.file_size for member in archive.infolist()), LIMITS.workbook_bytes, "The unpacked workbook")
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            width = height = 0
+            sheet, chunk = open_bytes(partial(unzip, archive, name)), b""
+            while more := sheet.read(HEAD_BYTES):
+                chunk = chunk[-200:] + more
+                if places := _FILLED_CELL.findall(chunk):
+                    width = max(width, *map(_column_number, {letters for letters, _ in places}))
+                    height = max(height, *(int(row) for _, row in places))
+            if width * height > LIMITS.sheet_cells:
+                raise Refused(
+                    f"A sheet spans more than the limit of {LIMITS.sheet_cells:,} cells; "
+                    "delete any stray cells, or save it as CSV UTF-8."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def open_sheets(
@@ -32,7 +63,7 @@ def open_sheets(
     @lru_cache(maxsize=1)
     def load(title: str) -> CalamineSheet:
         try:
-            return book.get_sheet_by_name(title)
+            return book.get_sheet_by_name(title, load_merged_cells=False)
         except CalamineError:
             raise Refused(_UNREADABLE) from None
 

@@ -73,8 +73,8 @@ _SCRAPER_REPLY = _Fields("replies.id", "replies.commentText", "replies.user")
 
 def _read_scraper(line: int, record: Json, _: Json, warnings: list[str]) -> Iterator[Result]:
     """In the CSV form a reply has columns of its own; in the JSON form it is inside its parent."""
-    is_reply = record.get("replies.id") or record.get("replies.commentText")
-    if not is_reply or record.get("commentText"):
+    is_reply = any(as_cell(record.get(field)).strip() for field in (_SCRAPER_REPLY.id, _SCRAPER_REPLY.text))
+    if not is_reply or as_cell(record.get(_SCRAPER.text)).strip():
         yield _comment(line, record, _SCRAPER, warnings)
     if is_reply:
         yield _comment(line, record, _SCRAPER_REPLY, warnings)
