@@ -42,7 +42,7 @@ def read_id(cell: str, warnings: list[str]) -> str:
     if cell.isdigit():
         return cell
     cell = cell.strip()
-    if cell in _NO_ID:
+    if cell in _NO_ID or cell[0] == "[":
         return ""
     restored = _restore(cell)
     if not restored:

@@ -23,8 +23,8 @@ Document = tuple[int, Any, Json]
 
 _WINDOW = 2**22
 # Comment lines, then the assignment that makes a Twitter archive's files scripts.
-_PREAMBLE = re.compile(r"(?:\s*//[^\r\n]*)*\s*(?:(?:var |let |const )?[\w.$]+ *=\s*(?=[\[{]))?")
-_OPENING = re.compile(r'\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\})|\[\s*(?:\{|\[|\]\s*$|"(?:[^"\\]|\\.)*"\s*[,\]])')
+_PREAMBLE = re.compile(r"(?:\s*//[^\r\n]*)*\s*(?:(?:var |let |const |window\.|Grailbird\.)[\w.$]+ *=\s*(?=[\[{]))?")
+_OPENING = re.compile(r'\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\}\s*$)|\[\s*(?:\{|\[\s*["\d{]|\]\s*$|"(?:[^"\\]|\\.)*"\s*[,\]])')
 _BETWEEN = re.compile(r"[\s,;\ufeff]*")
 _DECODER = json.JSONDecoder(strict=False)
 _BROKEN = "is not valid JSON"

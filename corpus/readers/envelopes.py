@@ -79,6 +79,9 @@ def _whole_file(value: Json) -> list[Any] | None:
         return [dict(zip(keys, row, strict=False)) if isinstance(row, list) else row for row in value["data"]]
     if members and all(isinstance(each, list) and len(each) == len(members[0]) for each in members):
         return [dict(zip(value, row, strict=True)) for row in zip(*members, strict=True)]
+    texts = [each for each in members if isinstance(each, list) and each and isinstance(each[0], str)]
+    if len(texts) == 1:
+        return list(texts[0])
     by_column = members and all(isinstance(each, dict) for each in members)
     if by_column and (all(key.isdigit() for key in members[0]) or any(map(names.is_text_name, value))):
         indexes = dict.fromkeys(index for column in members for index in column)

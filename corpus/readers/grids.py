@@ -28,8 +28,8 @@ def open_grid(grid: Grid, separator: str, kind: str, name: str, columns: Columns
     first_rows = [table.padded(cells) for cells in (regular if len(regular) > len(body) / 2 else body)]
     arguments = table.header, first_rows, table.rows, kind, name, columns, is_label
     part = open_scraper_table(*arguments) or open_table(*arguments)
-    if start and not titles:
-        part.warnings.append(f"What comes before line {sample[start][0]} was taken for a title and left out.")
+    if title_rows := start - bool(titles):
+        part.warnings.append(f"What comes before line {sample[title_rows][0]} was taken for a title and left out.")
     return part
 
 

@@ -9,6 +9,7 @@ from corpus.readers.columns import Columns, IsLabel
 from corpus.readers.headers import filled, is_numeric, is_unnamed
 from corpus.readers.label_columns import Sample, guess_label_columns
 
+_COUNTS = ("comments", "comentarios", "reply", "tweets")
 _EARLIER = re.compile(r"(?:prev|previous|prior)_(.+)")
 
 
@@ -97,23 +98,25 @@ def _is_prose(values: Sequence[str]) -> bool:
 
 
 def _text_by_name(free: Sample) -> str | None:
-    # "comments" and "reply" are as often a count as a text.
     wordy = {name: values for name, values in free.items() if not is_numeric(values) and filled(values)}
     if found := _named(wordy, names.TEXT):
         return found[0]
     found = _named(wordy, names.OTHER_TEXT) or [
-        name
-        for name in wordy
-        if names.TEXT_WORDS.intersection(names.words(name)) and not names.is_metadata(name)
-        if _is_prose(wordy[name]) and names.plain(name) not in names.CONTEXT and "label" not in names.words(name)
+        name for name in wordy if _mentions_text(name) and _is_prose(free[name])
     ]
     if len(found) > 1:
         prose = [name for name in found if _is_prose(free[name]) and len(filled(free[name])) > len(free[name]) / 2]
         return prose[0] if len(prose) == 1 else None
-    return (
-        _first(found or _named(free, names.TEXT) or [n for n in _named(free, names.OTHER_TEXT) if not filled(free[n])])
-        or None
-    )
+    # So far the column may be empty or only numbers, but then some names mean a count.
+    found = found or [name for name in _named(free, names.TEXT + names.OTHER_TEXT) if names.plain(name) not in _COUNTS]
+    return _first(found) or None
+
+
+def _mentions_text(name: str) -> bool:
+    """Such as `clean_tweet`, but not `text_label` or `comment_url`."""
+    words = names.words(name)
+    other = names.is_metadata(name) or "label" in words or names.plain(name) in names.CONTEXT + names.AUTHOR
+    return not other and not names.TEXT_WORDS.isdisjoint(words)
 
 
 def _text_by_content(free: Sample) -> str | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from corpus.readers.columns import Columns, IsLabel, fold
-from corpus.readers.names import KNOWN, plain
+from corpus.readers.names import KNOWN, METADATA_WORDS, OTHER_TEXT, TEXT, plain
 
 # A row's line number and cells.
 Cells = tuple[int, list[str]]
@@ -49,15 +49,16 @@ def find_named_header(sample: list[Cells], columns: Columns, is_label: IsLabel) 
     widest_above = 0
     for index, (_, cells) in enumerate(sample[:_MOST_TITLE_ROWS]):
         values = filled(cells)
-        known = sum(len(value) <= 200 and (fold(value) in given or plain(value) in KNOWN) for value in values)
+        names = {plain(value) for value in values if len(value) <= _NAME_LENGTH}
+        chosen = given.intersection(map(fold, values))
+        known = len(names.intersection(KNOWN if len(values) > 1 else TEXT + OTHER_TEXT) | set(map(plain, chosen)))
         # Lower down, a comment that happens to read "message" must not cost the rows above it.
-        stands_out = (
-            known > 1 or len(values) > widest_above or (index < 10 and len(values) > 1 and _after_gap(sample, index))
-        )
-        is_title = len(values) == 1 and index + 1 < len(sample) and _has_wider_header(sample[index + 1 :])
+        near_title = index < (10 if len(values) > 1 else 4) and _after_gap(sample, index)
+        stands_out = known > 1 or len(values) > widest_above or near_title
+        is_title = len(values) == 1 and index + 1 < len(sample) and _is_wide_header(sample[index + 1][1])
         if known and stands_out and not is_title and (known, len(values)) > most:
             below = [cells for _, cells in sample[index + 1 :]]
-            if known > 1 or _unlikeness(cells, below, is_label) >= 0:
+            if known > 1 or names.intersection(TEXT) or _unlikeness(cells, below, is_label) >= 0:
                 best, most = sample[index], (known, len(values))
         widest_above = max(widest_above, len(values))
     return best
@@ -75,8 +76,8 @@ def _after_gap(sample: list[Cells], index: int) -> bool:
     return index > 0 and sample[index][0] > line + 1 + "".join(cells).count("\n")
 
 
-def _has_wider_header(below: list[Cells]) -> bool:
-    values = filled(below[0][1])
+def _is_wide_header(cells: list[str]) -> bool:
+    values = filled(cells)
     return len(values) > 1 and _could_be_names(values) and any(plain(value) in KNOWN for value in values)
 
 
@@ -88,7 +89,9 @@ def _find_unlike_row(sample: list[Cells], is_label: IsLabel) -> Cells | None:
         # pandas leaves the name of its index blank.
         if len(values) + (len(values) > 1 and not cells[0].strip()) >= widths[len(widths) // 2]:
             below = [cells for _, cells in sample[index + 1 :]]
-            fits = len(values) > 1 and _could_be_names(values) and _unlikeness(cells, below, is_label) > 0
+            # A form's header is its questions, however long, beside a name such as "Timestamp".
+            namelike = _could_be_names(values) or any(fold(value) in METADATA_WORDS for value in values)
+            fits = len(values) > 1 and namelike and _unlikeness(cells, below, is_label) > 0
             return sample[index] if fits else None
     return None
 
@@ -108,6 +111,8 @@ def _unlikeness(cells: list[str], below: list[list[str]], is_label: IsLabel) -> 
             score += -1 if is_numeric([cell]) else 1
         elif is_coded(column, is_label):
             score += -1 if cell in column or (is_label(cell) and plain(cell) not in KNOWN) else 1
+        elif all(value[0].isdigit() for value in column):
+            score += -1 if cell[0].isdigit() else 1
         elif cell.isidentifier() and all(" " in value for value in column[:5]):
             score += 0.25
     return score

@@ -17,7 +17,7 @@ Sample = dict[str, Sequence[str]]
 
 _NUMBERED = re.compile(r"(.*?)_?(\d+)((?:_[a-z]+)?)")
 _VOTER_WORDS = frozenset(
-    {"annotator", "annotation", "anotador", "ann", "a", "rater", "coder", "judge", "label", "vote"}
+    {"annotator", "annotation", "anotador", "ann", "a", "r", "rater", "coder", "judge", "label", "vote"}
 )
 _FAMILY = re.compile(r".*[.:/]|(?:label|class|category)[_ ]", re.I)
 _MOST_SPELLINGS = 200

@@ -25,7 +25,8 @@ PARENT = _list(
 )
 AUTHOR = _list(
     "author_channel_id author_id user_id username screen_name author_username user_screen_name handle "
-    "author user commenter usuario autor author_display_name author_name display_name nickname name nombre"
+    "author user comment_author commenter commenter_name "
+    "usuario autor author_display_name author_name display_name nickname name nombre"
 )
 VIDEO = _list("video_id video video_url")
 LABEL = _list(
@@ -47,7 +48,8 @@ METADATA_WORDS = frozenset(
         "downs score confidence reply replies retweet retweets retweeted quote quotes favorite favorites favourites "
         "favorited shares views followers verified pinned edited heart hearted public owner sensitive truncated depth "
         "level length date time timestamp at year url link lang language split fold batch round title description "
-        "bio location source note notes remark remarks reason pred prediction predicted maj majority agreement"
+        "bio location source note notes remark remarks reason pred prediction predicted maj majority agreement "
+        "hashtags mentions keyword query"
     )
 )
 
@@ -84,4 +86,5 @@ def is_text_name(name: str) -> bool:
 
 
 def is_metadata(name: str) -> bool:
-    return not METADATA_WORDS.isdisjoint(words(name))
+    # "votes" are likes, but "votes.asha" is a vote.
+    return not METADATA_WORDS.isdisjoint(plain(name).removeprefix("votes_").split("_"))

@@ -32,7 +32,7 @@ def open_records(text: OpenText, name: str, columns: Columns, is_label: IsLabel)
     sample = list(_whole(head))
     if head and not sample:
         raise Refused("The file is not valid JSON, or is cut off before its first comment.")
-    if not sample:
+    if all(value == {} for _, value, _ in sample):
         return Part(name, kind, [], columns, lambda: iter(()), evidence=Evidence.NONE)
     objects = [(value, envelope) for _, value, envelope in sample if isinstance(value, dict)]
     if not objects:

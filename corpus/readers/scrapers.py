@@ -15,7 +15,6 @@ from corpus.readers.rows import Rejected, Row
 from corpus.readers.tables import ReadCells
 
 _SCRAPERS = youtube.SCRAPERS + twitter.SCRAPERS
-_SPELLINGS = {names.letters(field): field for scraper in _SCRAPERS for field in scraper.fields}
 
 
 def recognise(sample: Sequence[tuple[Json, Json]], given: Columns) -> Scraper | None:
@@ -37,9 +36,13 @@ def open_scraper_table(
     given: Columns,
     is_label: IsLabel,
 ) -> Part | None:
-    keys = [_SPELLINGS.get(names.letters(column), column) for column in header]
-    scraper = recognise([(dict.fromkeys(keys, ""), {})], given)
-    if not scraper or not scraper.fields:
+    for scraper in _SCRAPERS:
+        # A header that went through a spreadsheet may have changed its case or its punctuation.
+        spellings = {names.letters(field): field for field in scraper.fields}
+        keys = [spellings.get(names.letters(column), column) for column in header]
+        if spellings and recognise([(dict.fromkeys(keys, ""), {})], given) is scraper:
+            break
+    else:
         return None
 
     def records() -> Records:

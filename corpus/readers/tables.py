@@ -10,6 +10,7 @@ from corpus.readers.guessing import guess_columns, has_prose
 from corpus.readers.headers import Cells, is_unnamed
 from corpus.readers.label_columns import Sample
 from corpus.readers.labels import gather_votes, make_labeller
+from corpus.readers.names import is_text_name
 from corpus.readers.parts import Evidence, Part, Result
 from corpus.readers.rows import Rejected, Row
 
@@ -44,7 +45,9 @@ def open_table(
         results = _read_rows(read(columns), header, columns, is_label, warnings)
         yield from gather_votes(results) if columns.annotator else (result for _, result in results)
 
-    if columns.text and (columns.label or columns.votes or not is_unnamed(columns.text)):
+    # A sheet of labels and their definitions has both prose and a label column, but under names that say so.
+    labelled = columns.label or columns.votes
+    if columns.text and (given.text or is_text_name(columns.text) or (labelled and is_unnamed(columns.text))):
         evidence = Evidence.NAMED
     else:
         evidence = Evidence.PROSE if columns.text or has_prose(sample) else Evidence.NONE

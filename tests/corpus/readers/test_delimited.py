@@ -105,6 +105,7 @@ def test_a_tab_in_a_comment_before_its_label():
         ["[Verse 1]", "one; two", "a\u2028b", "comment", "12"],
         ["Nice", "Good, very good, really", "ok"],
         ["just one"],
+        ["[[smile]] so glad", "{} is a set"],
     ],
 )
 def test_plain_text_has_a_comment_per_line(lines, name):

@@ -44,11 +44,17 @@ def test_a_workbook_gives_a_part_for_each_sheet_with_comments():
     content = workbook(
         Guide=[["Read each comment twice"], ["Then choose a label"]],
         Tamil=[[], [None, "Round one"], [None, "id", "text", "label"], [None, 7, "நன்றி", 1], [None, 1.5e18, 9, 0]],
+        Codes=[["Label", "Definition"], ["hope", "Speaks of a better day"]],
         Empty=[],
     )
     found = part(content, "w.xlsx")
     assert list(found.rows()) == [Row(4, "நன்றி", id="7", labels=("1",)), Row(5, "9", labels=("0",))]
-    assert found.warnings == ["w.xlsx/Guide was left out: no column of comments was found in it.", RUINED_IDS]
+    assert found.warnings == [
+        "What comes before line 3 was taken for a title and left out.",
+        "w.xlsx/Guide was left out: no column of comments was found in it.",
+        "w.xlsx/Codes was left out: no column of comments was found in it.",
+        RUINED_IDS,
+    ]
 
 
 def test_a_named_column_need_not_be_on_every_sheet():
