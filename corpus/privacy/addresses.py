@@ -8,7 +8,7 @@ from corpus.privacy.folding import Folded
 from corpus.privacy.words import is_capitalised, is_common, is_function_word, is_ordinary
 
 _NUMBER = r"[a-z]?-? \d{1,5}+ (?:-?[a-z]\b)? (?: \s?[/-]\s? \d{1,4}+ [a-z]?\b ){0,2} (?![:%]|\.\d)"
-_HOUSE = r"(?: \b$house [\s.:\#-]{0,3} | \#\s? )"
+_HOUSE = r"(?: \b$house (?![a-z]) [\s.:\#-]{0,3} | \#\s? )"
 _ORDINAL = r"\d{1,3} (?:st|nd|rd|th|-?வது|-?ஆவது|-?ஆம்|ம்)"
 _WORD = r"\p{L}[\w']{0,25}+ (?:[.-]\p{L}\w{0,20}+){0,3}+"
 _NAME_WORD = rf"(?: {_ORDINAL} | (?! (?:$function_word|$unit|$not_a_street) \b (?!\.) ) {_WORD} \.? )"
@@ -19,29 +19,29 @@ _UK_POSTCODE = r"[a-z]{1,2}\d[a-z\d]?\ \d[a-z]{2}"
 _POSTCODE = rf"(?: \d{{3}}\ ?\d{{3}} | \d{{5}}(?:-\d{{4}})? | {_UK_POSTCODE} | [a-z]\d[a-z]\ ?\d[a-z]\d ) \b (?!\ ?\d)"
 
 _NUMBER_FIRST = rf"""
-    (?: (?P<house>{_HOUSE}) | (?<![\w/$₹-]|\d[.:,]) ) (?P<number>{_NUMBER}) {_COMMA}
+    (?= [\d\#] | \b\w ) (?: (?P<house>{_HOUSE}) | (?<![\w/$₹-]|\d[.:,]) ) (?P<number>{_NUMBER}) {_COMMA}
     (?: (?: (?P<word>{_NAME_WORD}) ,?\ {{1,2}} ){{1,5}} {_STREET}
       | (?: {_NAME_WORD} ,?\  ){{0,2}} (?P<word>\w{{3,25}}?) (?P<sure>$street_ending) \b )
 """
 _STREET_FIRST = rf"""
     \b (?P<kind>$street_first) (?: \.\ ? | \  | (?<=/) )
     (?: (?: (?:$particle|el)\  ){{0,2}} (?: (?P<word>{_NAME_WORD}) | \d{{1,3}}[a-z]? (?=\ (?:de\ |\#|no\b|n)) ) ,?\  ){{1,4}}?
-    (?P<house>{_HOUSE}o?\.?\ ?)? (?P<number>{_NUMBER}) (?! \ ?(?:$unit|de\ \w+\ \#?\d|\#|no\b) \b | \ \# )
+    (?P<house>{_HOUSE}°?\ ?)? (?P<number>{_NUMBER}) (?! \ ?(?:$unit|de\ \w+\ \#?\d|\#|no\b) \b | \ \# )
   | \b (?P<word>\w{{3,25}}?) (?P<house>strasse|straat) \  (?P<number>{_NUMBER})
 """
 _WITHOUT_NUMBER = rf"\b (?: (?P<word>{_NAME_WORD}) \  ){{1,3}} (?P<sure>$street) \b"
 _PART = rf"""
     (?P<comma>{_COMMA})
-    (?: (?P<sure> {_FLAT} | (?:\b$postcode_cue [\s.:-]{{0,3}})? {_POSTCODE} | \d{{1,2}} [o°] \.?\ ? (?:[a-f]\b)?
+    (?: (?P<sure> {_FLAT} | (?: \b$postcode_cue [\s.:-]{{0,3}} | [a-z]{{2}}\ (?=\d{{5}}\b) )? {_POSTCODE} | \d{{1,2}} [o°] \.?\ ? (?:[a-f]\b)?
                 | (?: {_NAME_WORD}\  ){{1,3}} $street \b | {_ORDINAL}\ $wordlike_street \b
                 | (?: {_WORD} (?<!\b$function_word) \  ){{0,2}} {_WORD} (?<!\b$function_word|\b$home) [\ ,-]{{1,3}} {_POSTCODE}
                 | (?:en\ la\ )? $area_first \.?\ (?:$particle\ ){{0,2}} {_WORD}
                 | $place (?:\ ?-\ ?\d{{1,3}}|\ \d\d?)? \b | (?:{_NAME_WORD}\ )? $area \b )
       | (?:$particle\ ){{0,2}} (?P<word>{_WORD}) )
 """
-_PART_BEFORE = (
-    rf"(?r) (?: (?:{_FLAT} | {_HOUSE}{_NUMBER}) (?: ,\ ? (?:{_NAME_WORD}\ ){{0,2}} {_NAME_WORD} )? ) {_COMMA}"
-)
+_PARTS_BEFORE = rf"""
+    (?: (?: {_FLAT} | {_HOUSE}{_NUMBER} ) (?: ,\ ? (?:{_NAME_WORD}\ ){{0,2}} {_NAME_WORD} )? {_COMMA} ){{1,3}} \Z
+"""
 _ON_ITS_OWN = rf"""
     \b (?: $post_box [\s.\#]{{0,3}} \d{{1,6}}\b
          | $postcode_cue (?:\s$linking_word)? [\s.:-]{{1,3}} \K {_POSTCODE}
@@ -59,9 +59,7 @@ def _is_home(text: Folded, start: int) -> bool:
 def _grow(text: Folded, start: int, end: int) -> tuple[Finding, bool]:
     """The whole address, and whether a part such as a postcode or a flat confirmed it."""
     confirmed = False
-    for _ in range(3):
-        if not (before := pattern(_PART_BEFORE).match(text.lower, max(0, start - 70), start)):
-            break
+    if before := pattern(_PARTS_BEFORE).search(text.lower, max(0, start - 80), start):
         start, confirmed = before.start(), True
     listed = False
     for _ in range(_MOST_PARTS):
@@ -71,7 +69,7 @@ def _grow(text: Folded, start: int, end: int) -> tuple[Finding, bool]:
         after_comma = "," in part["comma"]
         if part["sure"]:
             confirmed = confirmed or after_comma or any(map(str.isdigit, part["sure"]))
-            listed = not part["sure"][-1].isdigit()
+            listed = not part["sure"][-1].isdigit() or (after_comma and part["sure"].isdigit())
         else:
             word = text.cased[slice(*part.span("word"))]
             capital = is_capitalised(word) or (word.isupper() and len(word) == 2)
@@ -146,13 +144,18 @@ def _landmarks(text: Folded, _: IsName | None) -> Iterator[Finding]:
 
 
 RULES = (
-    Rule(_numbered, r"\d", r"\b(?:$street|$wordlike_street)\b|$street_ending\b"),
-    Rule(_street_first, r"\d", r"\b$street_first\b|\bc/|strasse|straat"),
+    Rule(_numbered, r"\b$street\b|$street_ending\b", r"\d"),
+    Rule(
+        _numbered,
+        r" $wordlike_street\b",
+        r"\d[\w,]* (?:[\w,.']+ ){0,4}(?-i:[A-Z\d])\w+ $wordlike_street\b|\b(?:$home|$house|$flat)\b.*\d|\d.*\d{3} ?\d\d",
+    ),
+    Rule(_street_first, r"\b$street_first\b|\bc/|strasse|straat", r"\d"),
     Rule(_without_number, r"\b$street\b", r"\b$home\b|\d{3}"),
     Rule(
         _on_its_own,
+        r"\W\w?\w?\d",
         r"\b(?:$post_box|$postcode_cue)\b|$place\W+\d{3} ?\d{3}|\b(?:$flat|$house)\W+\w?-?\d[\w/-]*,",
-        r"\d",
     ),
     Rule(_landmarks, r"\b$lives\b", r"\b$landmark\b"),
 )

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
 from itertools import chain
 
 from corpus.privacy.cues import cues, pattern
 from corpus.privacy.findings import NAME, Finding, IsName
 from corpus.privacy.folding import BLANK, Folded, fold
-from corpus.privacy.words import WORD, is_capitalised, is_common, is_listed_name, is_ordinary, ordinary_words, stems
+from corpus.privacy.words import WORD, is_capitalised, is_common, is_listed_name, is_known_word, ordinary_words, stems
 
 LONGEST_NAME = 6
-_LONGEST_TOKEN = 80
+_LONGEST_TOKEN = 40
+_MOST_TOKENS = 100_000
 _CAPITALISED_RUN = re.compile(r"[A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})+")
 
 
@@ -23,29 +23,31 @@ def name_keys(name: str) -> tuple[str, ...]:
 
 
 def _is_telling(word: str) -> bool:
-    return len(word) >= 3 and not word.isdigit() and (is_listed_name(word) or not is_ordinary(word))
+    return len(word) >= 3 and not word.isdigit() and (is_listed_name(word) or not is_known_word(word))
 
 
-@cache
-def _never_telling() -> frozenset[str]:
-    return ordinary_words() - cues("name")
+class _KeysToTry(dict[str, tuple[str, ...]]):
+    """For each token, the keys under which it could be a name. Most have none, and most recur."""
+
+    def __missing__(self, token: str) -> tuple[str, ...]:
+        words = [token] if token.isalnum() else pattern(WORD).findall(token)
+        keys = [stem for word in words for stem in stems(word)]
+        if len(words) > 1 and ("_" in token or not all(map(is_known_word, words))):
+            keys.append("".join(words))
+        telling = tuple(filter(_is_telling, keys))
+        if len(self) > _MOST_TOKENS:
+            self.clear()
+        if len(token) <= _LONGEST_TOKEN:
+            self[token] = telling
+        return telling
 
 
-@lru_cache(maxsize=1 << 16)
-def _keys_to_try(token: str) -> tuple[str, ...]:
-    words = pattern(WORD).findall(token)
-    keys = [stem for word in words for stem in stems(word)]
-    if len(words) > 1 and ("_" in token or not all(map(is_ordinary, words))):
-        keys.append("".join(words))
-    return tuple(filter(_is_telling, keys))
+_keys_to_try = _KeysToTry().__getitem__
 
 
 def find_commenters(text: Folded, is_name: IsName) -> list[Finding]:
-    tokens = set(text.lower.split()) - _never_telling()
-    if len(text.lower) > _LONGEST_TOKEN and max(map(len, tokens), default=0) > _LONGEST_TOKEN:
-        tokens = {word[:_LONGEST_TOKEN] for word in pattern(WORD).findall(text.lower)}
-    found = list(_names_of_ordinary_words(text, is_name))
-    if keys := set(filter(is_name, chain.from_iterable(map(_keys_to_try, tokens)))):
+    found = list(_names_of_ordinary_words(text, is_name)) if _CAPITALISED_RUN.search(text.cased) else []
+    if keys := set(filter(is_name, chain.from_iterable(map(_keys_to_try, text.lower.split())))):
         found += _names_around(keys, text, is_name)
     return found
 
@@ -70,13 +72,11 @@ def _names_around(keys: set[str], text: Folded, is_name: IsName) -> Iterator[Fin
         if not known and not (len(words) > index + 1 and text.lower[spans[index][1]] in "_.-'"):
             continue
         start, end = spans[index]
-        if text.lower[start - 1 : start] == "#" and is_ordinary(word):
-            continue
         whole = _whole_name(words, index, is_name)
         if whole and BLANK not in text.lower[spans[whole[0]][0] : spans[whole[-1]][1]]:
             if known or "".join(words[whole.start : whole.stop]) in keys:
                 yield Finding(spans[whole[0]][0], spans[whole[-1]][1], NAME)
-        elif known and (not all(map(is_ordinary, known)) or _is_written_as_name(text, start, end)):
+        elif known and (not all(map(is_known_word, known)) or _is_written_as_name(text, start, end)):
             yield Finding(start, end, NAME)
 
 

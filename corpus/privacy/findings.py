@@ -36,13 +36,13 @@ class Finding(NamedTuple):
 Finder = Callable[["Folded", IsName | None], Iterable[Finding]]
 
 
-class Rule:
-    """`find` runs only on comments whose lower-case folded copy matches all of `gates`.
+class Rule(NamedTuple):
+    """`find` runs only on comments whose folded copy matches both gates: loose RE2 patterns that ignore case.
 
-    Gates are loose RE2 patterns and share one automaton. Keep each short: a gap between two parts, such as `.*`,
-    multiplies the automaton's states, where two gates do not.
+    All first gates share one automaton, whose states multiply with every gap or long count in them.
+    Keep those for the second gate, which runs alone.
     """
 
-    def __init__(self, find: Finder, *gates: str) -> None:
-        self.find = find
-        self.gates = gates
+    find: Finder
+    gate: str
+    second_gate: str = ""

@@ -87,7 +87,8 @@ class Folded:
                 merged.append(finding)
             elif finding.end > merged[-1].end:
                 merged[-1] = merged[-1]._replace(end=finding.end)
-        if not merged or self.original[: merged[-1].end + 1].isascii():
+        changed = "".join(_FOLDABLE.findall(self.original, 0, merged[-1].end + 1)) if merged else ""
+        if all(len(_TABLE[ord(character)]) == 1 for character in changed):
             return merged
         ends = list(accumulate(map(len, map(_TABLE.__getitem__, map(ord, self.original)))))
         located = []

@@ -1,29 +1,42 @@
-"""Choose the few rules worth running on a comment, in one pass over it."""
+"""Choose the few rules worth running on a comment."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
 
 import re2
 
 from corpus.privacy.cues import expand
 from corpus.privacy.findings import Finder, Rule
 
+_Matcher = Callable[[bytes], list[int] | None]
+
+
+def _automaton(gates: Iterable[str]) -> _Matcher:
+    """Tells which of the gates match, in one pass."""
+    options = re2.Options()
+    options.case_sensitive = False
+    options.max_mem = 48 << 20
+    automaton = re2.Set.SearchSet(options)
+    for gate in gates:
+        # RE2 sees no word boundary beside a Tamil letter. Comments are padded, so this holds at their ends too.
+        automaton.Add(expand(gate.replace(r"\b", "[^a-z]")))
+    automaton.Compile()
+    match: _Matcher = automaton.Match
+    return match
+
 
 class Gates:
     def __init__(self, rules: Sequence[Rule]) -> None:
-        options = re2.Options()
-        options.max_mem = 32 << 20
-        self._automaton = re2.Set.SearchSet(options)
-        gates = dict.fromkeys(gate for rule in rules for gate in rule.gates)
-        # RE2 sees no word boundary beside a Tamil letter. Comments are padded, so this holds at their ends too.
-        numbers = {gate: self._automaton.Add(expand(gate.replace(r"\b", "[^a-z]"))) for gate in gates}
-        self._automaton.Compile()
-        self._needs = [(rule.find, {numbers[gate] for gate in rule.gates}) for rule in rules]
-        self._finders_for = lru_cache(maxsize=4096)(self._choose)
+        self._first = _automaton(rule.gate for rule in rules)
+        self._rules = [(rule.find, _automaton([rule.second_gate]) if rule.second_gate else None) for rule in rules]
 
-    def _choose(self, opened: frozenset[int]) -> tuple[Finder, ...]:
-        return tuple(dict.fromkeys(find for find, needed in self._needs if needed <= opened))
-
-    def finders(self, lower: str) -> tuple[Finder, ...]:
-        opened = self._automaton.Match(f"\n{lower} ".encode())
-        return self._finders_for(frozenset(opened)) if opened else ()
+    def finders(self, cased: str) -> Sequence[Finder]:
+        padded = f"\n{cased} ".encode()
+        opened = self._first(padded)
+        if not opened:
+            return ()
+        finders: list[Finder] = []
+        for index in sorted(opened):
+            find, second = self._rules[index]
+            if find not in finders and (second is None or second(padded)):
+                finders.append(find)
+        return finders

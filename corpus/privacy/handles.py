@@ -6,18 +6,18 @@ from corpus.privacy.cues import cues, pattern
 from corpus.privacy.findings import USER, Finding, IsName, Rule
 from corpus.privacy.folding import Folded
 from corpus.privacy.introductions import end_of_name
-from corpus.privacy.words import is_common, is_function_word, is_ordinary, looks_like_name
+from corpus.privacy.words import is_capitalised, is_common, is_function_word, is_ordinary, looks_like_name
 
 _HANDLE = r"(?P<handle> \$? \w{1,40}+ (?: [.-] \w{1,30}+ ){0,4}+ (?:\#\d{4})? )"
 _PUNCTUATION = r"[\s:=>\"'(.,\p{So}-]{1,6}+"
 _SERVICE = r"(?: $platform (?:'s|la|le)? | user_?name | user\ name | user\ id | gamer\ ?tag | handle | usuario )"
 _AFTER_SERVICE = rf"""
-    \b (?: (?P<owner>$possessive) \s (?:\w{{1,12}}\s(?:de\s)?)? )? (?: {_SERVICE} | (?P<bare>id|ஐடி) )
+    \b (?: (?P<owner>$possessive) \s (?:\w{{1,12}}\s(?:de\s)?)?? )? (?: {_SERVICE} | (?P<bare>id|ஐடி) )
     (?: {_PUNCTUATION} (?: (?P<label>$account_word) | (?P<link>$linking_word) | $platform ) \b ){{0,4}}+
     (?P<punctuation>{_PUNCTUATION}) (?= {_HANDLE} )
 """
 _BEFORE_SERVICE = rf"""
-    (?: \b (?P<invited>$follow) \s (?:me\s)? (?:(?:at|as|como|a)\s)? )? (?<![\w.\#-]) {_HANDLE}
+    (?=[\w$]) (?<!\w) (?: (?P<invited>$follow) \s (?:me\s)? (?:(?:at|as|como|a)\s)? )? (?<![\w.\#-]) {_HANDLE}
     (?: \s (?: (?P<link>$on) \s )? $platform (?:la|le)? \b (?P<label>\s$account_word\b)? | (?(invited)|(*FAIL)) )
 """
 _UNMISTAKABLE = r"""
@@ -55,13 +55,23 @@ def _after_service(text: Folded, _: IsName | None) -> Iterator[Finding]:
         if match["bare"] and not (match["owner"] or has_colon):
             continue
         # "insta id kudunga" asks for a handle; "my insta id kavi" and "insta id: kavi" give one.
-        given = has_colon or (match["owner"] and (match["link"] or match["label"])) or match["link"] in ("as", "como")
-        named = looks_like_name(handle) and (match["label"] or match["owner"] or match["link"] != "la")
+        given = (
+            has_colon
+            or (match["owner"] and (match["link"] or match["label"] or match["bare"]))
+            or match["link"] in ("as", "como")
+        )
+        named = len(handle) > 2 and looks_like_name(handle) and (given or match["label"] or not match["link"])
         camel_case = pattern(r"\p{Ll}{2}\p{Lu}\p{Ll}").search(text.cased, *match.span("handle"))
         is_word = _is_unknown_word(handle) and (given or camel_case or (match["label"] and match["link"]))
         if _has_handle_shape(handle) or is_word or (named and (given or not is_ordinary(handle))):
             start, end = match.span("handle")
-            yield Finding(start, end_of_name(text, text.cased[start:end], end) if named else end, USER)
+            yield Finding(
+                start,
+                end_of_name(text, text.cased[start:end], end)
+                if named or is_capitalised(text.cased[start:end])
+                else end,
+                USER,
+            )
         elif given and pattern(r"\w{2,}(?:\.\w{2,})+").fullmatch(handle):
             yield Finding(*match.span("handle"), USER)
 
@@ -79,16 +89,29 @@ def _unmistakable(text: Folded, _: IsName | None) -> Iterator[Finding]:
         if token := match["underscored"]:
             # Underscores also join ordinary words, censor them ("f_ck") and mark _emphasis_.
             words = pattern(r"[a-z]{3,}").findall(token)
+            if not words:
+                continue
             joined = "_" in token.strip("_") or any(map(str.isdigit, token))
-            numbered = any(map(str.isdigit, token)) and not all(map(is_common, words))
-            if not (words and joined and (numbered or any(map(looks_like_name, words)))):
+            numbered = any(map(str.isdigit, token)) and (len(words) > 1 or not is_ordinary(words[0]))
+            if not (joined and (numbered or any(map(looks_like_name, words)))):
                 continue
         yield Finding(*match.span(), USER)
 
 
+_ANY_SERVICE = r"(?:$platform(?:la|le|'s)?|user ?name|user id|gamer ?tag|handle|usuario|id|ஐடி)"
+_SIGN_OF_HANDLE = r"[a-z][\d_.]\w|[a-z][\d_]|[\d_][a-z]{3}|[$][a-z]|(?-i:[a-z][A-Z])|\b$name\b|$name_ending\b"
 RULES = (
-    Rule(_after_service, r"\b(?:$platform(?:la|le)?|user ?name|user id|gamer ?tag|handle|usuario|id|ஐடி)\b"),
-    Rule(_before_service, r"[a-z][\d_.]|[\d_][a-z]", r" $platform(?:la|le)?\b"),
-    Rule(_before_service, r" $on $platform\b|\b$follow (?:\w+ ){0,2}[a-z]+[\d_.]\w"),
-    Rule(_unmistakable, r"[^\w@#][a-z0-9.]*_|\bu/\w|\w#\d{4}"),
+    Rule(
+        _after_service,
+        rf"\b{_ANY_SERVICE}\b",
+        rf"\b{_ANY_SERVICE}(?: ?[:=>-]| (?:$account_word|as|como)\b|(?:\b\w*){{0,8}}(?:{_SIGN_OF_HANDLE}))"
+        rf"|\b$possessive (?:\w+ ){{0,2}}{_ANY_SERVICE}\b",
+    ),
+    Rule(
+        _before_service,
+        r"\b(?:$platform(?:la|le)?|$follow)\b",
+        r"[a-z][\d_.]\w* (?:$on )?$platform|\b$follow (?:\w+ ){0,2}[a-z]+[\d_.]\w"
+        r"|\b$follow (?:\w+ ){1,3}$on $platform\b| $possessive $platform\b",
+    ),
+    Rule(_unmistakable, r"_|u/|#\d", r"[^\w@#][a-z0-9.]*_|\bu/\w|\w#\d{4}"),
 )

@@ -83,8 +83,16 @@ def _ip_addresses(text: Folded, _: IsName | None) -> Iterator[Finding]:
 
 
 RULES = (
-    Rule(_shaped, r"[a-z]\d{4}[a-z]|\d{6}-?[a-z]|\d{7}|[a-z]{4}-?\d{6}|\d\.\d{3}-[\dk]|\b(?:0x|bc1|[13])\w{12}"),
-    Rule(_shaped, r"\b[a-z]{2}[ -]?\d\d[ -]?(?:\d\d ?\d\d|[a-z]{1,2}[ -]?\d{4}|[a-z]{4} ?\d)"),
+    Rule(
+        _shaped,
+        r"\d[\w ]\d",
+        r"[a-z]\d{4}[a-z]|\d{6}-?[a-z]|\d{7}|[a-z]{4}-?\d{6}|\d\.\d{3}-[\dk]|\b(?:0x|bc1|[13])\w{25}"
+        r"|\b[a-z]{2}[ -]?\d\d[ -]?(?:\d\d ?\d\d|[a-z]{1,2}[ -]?\d{4}|[a-z]{4} ?\d)",
+    ),
     Rule(_announced, r"\b(?:$id_cue|$payment_cue)\b", r"\d{3}"),
-    Rule(_ip_addresses, r"\d(?:\W{0,2}(?:\.|$dot)\W{0,2}\d+){3}|\w:[0-9a-f]*:[0-9a-f]*:|[0-9a-f]::"),
+    Rule(
+        _ip_addresses,
+        r"\d\W{0,2}(?:\.|$dot)\W{0,2}\d|[0-9a-f]:[0-9a-f:]",
+        r"\d(?:\W{0,2}(?:\.|$dot)\W{0,2}\d+){3}|\w:[0-9a-f]*:[0-9a-f]*:|[0-9a-f]::",
+    ),
 )

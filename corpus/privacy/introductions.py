@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from corpus.privacy.cues import cue_before, pattern
+from corpus.privacy.cues import cue_before, cues, pattern
 from corpus.privacy.findings import NAME, POSSIBLE_NAME, Finding, IsName, Rule
 from corpus.privacy.folding import Folded
 from corpus.privacy.words import (
@@ -14,7 +14,7 @@ from corpus.privacy.words import (
     looks_like_name,
 )
 
-_LEAD = r"[\ \t\xa0:,=\"'*.\p{So}-]{1,5}+ (?: (?:actually|also|now|just|is|es) \s )? (?: $title [.\s]{1,2} )?"
+_LEAD = r"[\ \t\xa0:,=\"'*.\p{So}-]{1,5}+ (?: (?:actually|also|now|just|is|es) \s )? (?: $title [.\s]{1,2} )?+"
 _NAME_WORD = r"(?P<initials> (?:[a-zஅ-ஹ]\p{M}?\.\ ?){0,3} ) (?P<word> \p{L}[\p{L}\p{M}]{0,30}+ (?:['-]\p{L}{2,20}+){0,2}+ ) (?!\w)"
 _NEXT_WORD = rf"[\ \xa0] (?P<particles> (?:$particle\ ){{0,2}} ) {_NAME_WORD}"
 _LONGEST = 4
@@ -48,8 +48,10 @@ def end_of_name(text: Folded, first: str, end: int) -> int:
 
 def _names_after(cue: str, text: Folded) -> Iterator[tuple[str, int, int]]:
     """The first word of what may be a name, as it was written, and the span of the whole."""
-    for match in pattern(rf"\b {cue} {_LEAD} (?= {_NAME_WORD} )").finditer(text.lower):
+    for match in pattern(rf"\b (?>{cue}\b) {_LEAD} (?= {_NAME_WORD} )").finditer(text.lower):
         first = text.cased[slice(*match.span("word"))]
+        if match["word"] in cues("title"):
+            continue
         if first == "Will" or is_listed_name(match["word"]) or not is_common(match["word"]):
             yield first, match.start("initials"), end_of_name(text, first, match.end("word"))
 
@@ -60,7 +62,7 @@ def _is_name_when_announced(word: str) -> bool:
         return True
     if is_capitalised(word):
         return not is_common(lower)
-    return not is_ordinary(lower)
+    return not is_ordinary(lower) and len(lower) > 1
 
 
 def _own_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
@@ -130,10 +132,13 @@ def _other_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
             yield Finding(start, end, POSSIBLE_NAME)
 
 
+_WITH_DETAILS = r"[^\s]+(?: [^\s]+){0,2}(?: $after_own_name\b|, ?\d\d\D)"
+_SIGN_OF_NAME = rf"(?-i:[A-Z][a-z.])|(?:$name|[^\s]+$name_ending|$title)\b|{_WITH_DETAILS}"
+_WEAK_CUE = r"\b(?:$copula|$maybe_own_name)"
 RULES = (
     Rule(_own_names, r"\b$own_name\b"),
-    Rule(_possible_own_names, r"\b(?:$copula|$maybe_own_name)\b"),
-    Rule(_pointed_names, r"\b$pointer\b", r" $after_own_name\b"),
-    Rule(_names_before_cue, r" $name_given\b|(?:[\n.!,]|\b$greeting) ?(?:\w+ )?\w+ here\b"),
+    Rule(_possible_own_names, rf"{_WEAK_CUE}\b", rf"{_WEAK_CUE}[ \t\xa0:,.\"-]+(?:{_SIGN_OF_NAME})"),
+    Rule(_pointed_names, r" $after_own_name\b", rf"\b$pointer {_WITH_DETAILS}"),
+    Rule(_names_before_cue, r" (?:$name_given|here)\b", r" $name_given\b|(?:\b$name|$name_ending),? here\b"),
     Rule(_other_names, r"\b$other_name\b"),
 )

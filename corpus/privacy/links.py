@@ -16,13 +16,13 @@ _SUFFIX = r"(?:$domain|$wordlike_domain) (?![a-z0-9])"
 _MORE_SUFFIXES = rf"(?: {_TIGHT_DOT} {_SUFFIX} ){{0,2}}"
 
 # Tamil is written without a space before a Latin address, so a mailbox is in one script or the other.
-_MAILBOX_PART = r"(?: (?<![a-z0-9])[a-z0-9][a-z0-9_+%'-]{0,63} | \b[^\W\da-z]{1,40}+\d{0,6} )"
+_MAILBOX_PART = r"(?: (?<![a-z0-9])[a-z0-9][a-z0-9_+%'-]{0,40} | \b[^\W\da-z]{1,40}+\d{0,6} )"
 _MAILBOX = rf"""
-    (?P<mailbox> {_MAILBOX_PART} (?: (?: {_TIGHT_DOT} | \s$underscore\s ) {_MAILBOX_PART} ){{0,5}} (?:\s\d{{1,5}})? )
+    (?<![a-z0-9][_+%'-]?) (?P<mailbox> {_MAILBOX_PART} (?: (?: {_TIGHT_DOT} | \s$underscore\s ) {_MAILBOX_PART} ){{0,5}} (?:\s\d{{1,5}})? )
 """
 _AT = rf"(?: (?P<sign> {_OPEN} (?:$at|@|a) {_CLOSE} | @ ) | \s{{0,2}}@\s{{0,2}} | \s{{1,2}} $at \s{{1,2}} )"
 _HOST = rf"""
-    (?: (?P<provider>$mail_provider) (?: (?:{_DOT}|[\s,]{{0,2}}) $domain\b {_MORE_SUFFIXES} | {_DOT}{_SUFFIX} | \b )
+    (?: (?P<provider>$mail_provider) (?: (?:{_DOT}|[\s,]{{0,2}}) $domain\b {_MORE_SUFFIXES} | {_DOT}{_SUFFIX}{_MORE_SUFFIXES} | \b )
       | {_LABEL} (?: {_TIGHT_DOT} {_LABEL} ){{0,3}}? (?: {_DOT} $domain\b | {_TIGHT_DOT} {_SUFFIX} ) {_MORE_SUFFIXES} )
 """
 _PLAIN_EMAIL = r"(?<![a-z0-9_.+%-]) [a-z0-9_.+%-]{1,99}+ (?<!\.\.) @ (?:[\w-]{1,63}+\.){1,5} [a-z]{2,24}+"
@@ -43,7 +43,7 @@ _BARE_URL = rf"""
     (?<![a-z0-9@-]) (?:www\s)? (?P<host> {_LABEL} (?: {_TIGHT_DOT} {_LABEL} ){{0,4}}? )
     (?: (?P<dot>{_DOT}) (?: (?P<sure>$domain) | $wordlike_domain ) (?![a-z0-9]) {_MORE_SUFFIXES}
       | (?P<dot>\.) [a-z]{{2}} (?=/\w*\d) )
-    (?P<path> (?: (?: \s?/\s? | \s$slash\s ) @? [\w@~+%?=&\#.-]{{1,200}} {_PATH_END} ){{1,8}} /? )?
+    (?P<path> (?: (?: \s?/\s? | \s$slash\s ) (?: [a-z0-9_@~+%?=&\#.-]{{1,200}} | \w{{1,60}} ) {_PATH_END} ){{1,8}} /? )?
 """
 
 
@@ -94,7 +94,11 @@ def _bare_urls(text: Folded, _: IsName | None) -> Iterator[Finding]:
 RULES = (
     Rule(_payment_addresses, r"(?:@ ?| $at )$payment_provider\b"),
     Rule(_emails, r"$mail_provider|[\[({<*_-] ?(?:$at|@|a) ?[\])}>*_-]|@ . . |[a-z0-9_]@[a-z0-9-]+\.[a-z]"),
-    Rule(_emails, r"@|\b$at\b", r"\. ?$domain\b|(?:\.| \. )$wordlike_domain\b|\b$dot\b|\.[\])}]"),
+    Rule(
+        _emails,
+        r"\. ?$domain\b|(?:\.| \. )$wordlike_domain\b|\b$dot\b|\.[\])}]",
+        r"[^\s] {0,2}(?:@|\b$at\b) {0,2}[\w.-]+\W*(?:\.|$dot)",
+    ),
     Rule(_full_urls, r": ?//|www\d?\."),
     Rule(
         _bare_urls,

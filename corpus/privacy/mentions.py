@@ -19,11 +19,16 @@ from corpus.privacy.words import (
 
 _LINE_START = r"(?<= (?:^|[\n\t]) [\s\"]{0,4} )"
 _MENTION = rf"""
-    [@+] (?: (?<=@) @*+ (?P<gap>\ )? | (?P<plus> (?<= {_LINE_START} \+ ) (?=\p{{L}}) ) )
-    [\p{{So}}$*~.-]{{0,6}}+ (?P<handle> \w++ (?: [.·-] \w++ ){{0,8}}+ (?:'\p{{L}}{{3,20}}+)? )
+    [@+] (?: (?<=(?<!@)@) @*+ (?P<gap>\ )? | (?P<plus> (?<= {_LINE_START} \+ ) (?=\p{{L}}) ) )
+    [^\w\s@\#%!&,?\0]{{0,6}}+ (?P<handle> \w++ (?: [.·-] \w++ ){{0,8}}+ (?:'\p{{L}}{{3,20}}+)? )
 """
 _TIME_OR_PRICE = r"\d{1,4} (?:[.-]\d{1,3}){0,3} (?:$unit|s|st|nd|rd|th)?"
-_NEXT_WORD = r"(?:\ \p{So}{1,4})? \ (?P<word> \p{L}[\w]{0,30}+ (?:[.'-]\w{1,20}+){0,3}+ )"
+_NEXT_WORD = (
+    r"(?: \ \p{So}{1,4} | (?<=\b(?:\p{Lu}|(?i:$title)))\. )? \ (?P<word> \p{L}[\w]{0,30}+ (?:[.'-]\w{1,20}+){0,3}+ )"
+)
+_BEFORE_SENTENCE = r"""
+    (?: (?:\ \p{Lu}\w{0,20}+){1,2} | \ \p{Ll}\w{1,20}+ ) (?= \ \ \w | \ (?!The\ ) (?P<opener>\p{Lu}[\p{Ll}']{1,9}) \ \p{Ll} )
+"""
 _UP_TO_NO_BREAK_SPACE = r"(?P<name> [^\n\t\xa0\0@]{0,60}? ) \ ? \xa0"
 _BARE_NAME = rf"{_LINE_START} (?: $greeting [\ ,]+ )? (?=[^\s\"]) {_UP_TO_NO_BREAK_SPACE} (?P<gap> [\s,]|$ )?"
 _NAME_WITHIN_LINE = r"(?r) \b (?P<name> (?:\p{Lu}\p{Ll}{1,20}\ ){1,2} \p{Lu}\p{Ll}{0,20} ) \xa0\s"
@@ -33,24 +38,30 @@ _SENTENCE_BREAK = r"[?!:;] | ,\s | \w{4}\.+ (?:\s|$) | \.\."
 def _mentions(text: Folded, is_name: IsName | None) -> Iterator[Finding]:
     for match in pattern(_MENTION).finditer(text.lower):
         start, (first, end) = match.start(), match.span("handle")
-        handle = match["handle"]
+        handle, gap, plus = match.group("handle", "gap", "plus")
+        before = text.lower[start - 1 : start]
         known_end = _end_of_known_name(text, first, is_name) if is_name else 0
-        marked_end = _end_of_marked_name(text, first)
-        if pattern(_TIME_OR_PRICE).fullmatch(handle) or handle in cues("not_a_handle"):
-            is_mention = known_end > end
-        elif text.lower[start - 1 : start].isalnum() and text.lower[start - 1].isascii() and not match["gap"]:
-            # Inside a word, "@" is usually the letter: "b@stard".
-            is_mention = bool(known_end) or "_" in handle or looks_like_name(handle.rstrip("0123456789"))
-        elif match["gap"]:
+        if handle in cues("not_a_handle") or (handle[0].isdigit() and pattern(_TIME_OR_PRICE).fullmatch(handle)):
+            is_mention = known_end > end or (
+                handle.isalpha() and not before.isalnum() and _is_initial(text, first, end)
+            )
+        elif gap:
             opens = start < 8 and is_capitalised(text.cased[first:end]) and not is_common(handle)
             is_mention = opens or "_" in handle or looks_like_name(handle) or known_end > end
-        elif match["plus"]:
+        elif plus is not None:
             is_mention = bool(known_end) or not is_common(handle) or _end_of_guessed_name(text, first, end) > end
+        elif before.isalnum() and before.isascii():
+            # Inside a word, "@" is usually the letter: "b@stard".
+            is_mention = bool(known_end) or "_" in handle or looks_like_name(handle.rstrip("0123456789"))
         else:
             is_mention = True
         if is_mention:
-            name_end = marked_end or (known_end if known_end > end else _end_of_guessed_name(text, first, end))
-            yield Finding(start, max(end, known_end, name_end), USER)
+            sure_end = max(_end_of_marked_name(text, first), known_end if known_end > end else 0)
+            yield Finding(start, max(end, sure_end or _end_of_guessed_name(text, first, end)), USER)
+
+
+def _is_initial(text: Folded, start: int, end: int) -> bool:
+    return text.cased[start:end].isupper() and end - start == 1 or _end_of_marked_name(text, start) > end
 
 
 def _end_of_known_name(text: Folded, start: int, is_name: IsName) -> int:
@@ -79,17 +90,27 @@ def _end_of_marked_name(text: Folded, start: int) -> int:
 def _could_be_name(name: str, most_function_words: int) -> bool:
     """A no-break space also turns up in the middle of sentences and after them."""
     words = name.split()
-    if not 0 < len(words) <= LONGEST_NAME or pattern(_SENTENCE_BREAK).search(name):
+    if not 0 < len(words) <= LONGEST_NAME:
         return False
-    grammar = [word.islower() and len(word) > 1 and is_function_word(word) for word in words]
-    return sum(grammar) <= most_function_words and not (grammar[-1] and most_function_words < 2)
+    if pattern(_SENTENCE_BREAK).search(name) and not (len(words) == 2 and _is_full_name(name.rstrip("."))):
+        return False
+    grammar = [len(word) > 1 and not word[0].isupper() and is_function_word(word) for word in words]
+    unfinished = grammar[-1] and most_function_words < 2 and is_ordinary(words[0].lower())
+    return sum(grammar) <= most_function_words and not unfinished
+
+
+def _is_full_name(name: str) -> bool:
+    return all(word.isalpha() and looks_like_name(word) for word in name.lower().split())
 
 
 def _end_of_guessed_name(text: Folded, start: int, end: int) -> int:
     """With nothing to mark its end, a display name runs for as long as its words look like part of one."""
     first = text.cased[start:end]
-    if not pattern(r"\p{Lu}?[^\W\d_\p{Lu}]+ (?:[.'-]\w+)* | \p{Lu}[\p{Lu}.]*").fullmatch(first):
+    is_word = first.isalpha() and (first.istitle() or first.islower() or first.isupper())
+    if not is_word and not pattern(r"\p{Lu}?[^\W\d_\p{Lu}]*+ (?:[.'-][^\W\d_]++)*+").fullmatch(first):
         return end
+    if end_before_sentence := _end_before_sentence(text, first, end):
+        return end_before_sentence
     taken = [first]
     position = end
     while len(taken) < 5 and (match := pattern(_NEXT_WORD).match(text.cased, position)):
@@ -105,10 +126,21 @@ def _end_of_guessed_name(text: Folded, start: int, end: int) -> int:
     return end
 
 
+def _end_before_sentence(text: Folded, first: str, end: int) -> int:
+    """In "@random girl You exist" and "@Artie Knight  it is", the sentence shows where it begins."""
+    match = pattern(_BEFORE_SENTENCE).match(text.cased, end)
+    if not match or (match["opener"] and not is_function_word(match["opener"].lower())):
+        return 0
+    words = match[0].lower().split()
+    if is_function_word(words[-1]) or (any(map(is_common, words)) and not is_ordinary(first.lower())):
+        return 0
+    return match.end()
+
+
 def _continues_name(taken: list[str], word: str, rest: str) -> bool:
     first, lower = taken[0], word.lower()
     if len(word) == 1:
-        return word.isascii() and not is_function_word(lower)
+        return word.isascii() and (not is_function_word(lower) or (word in "ERUOY" and _is_english(rest)))
     if lower == first.lower() or pattern(r"(?:\p{L}\.)+\p{L}").fullmatch(word):
         return True
     if is_common(lower):
@@ -120,7 +152,9 @@ def _continues_name(taken: list[str], word: str, rest: str) -> bool:
     if is_capitalised(word):
         named = looks_like_name(first.lower())
         if is_ordinary(lower):
-            return first[0].isupper() and (named or is_ordinary(first.lower()))
+            return first[0].isupper() and (
+                named or is_ordinary(first.lower()) or not lower.endswith(("ing", "ed", "ly", "s"))
+            )
         return named or first[0].isupper() or _is_english(rest)
     if is_ordinary(lower) or not word.isalpha():
         return False
@@ -129,8 +163,8 @@ def _continues_name(taken: list[str], word: str, rest: str) -> bool:
 
 def _is_english(rest: str) -> bool:
     """Before words from the dictionary, one that is not in it stands out."""
-    words = pattern(r"[\w']+").findall(rest)[:3]
-    return len(words) > 1 and all(word.partition("'")[0] in dictionary() for word in words)
+    words = rest.split()[:3]
+    return len(words) > 1 and all(word.partition("'")[0].strip(".,!?") in dictionary() for word in words)
 
 
 def _bare_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
@@ -139,12 +173,19 @@ def _bare_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
         words = pattern(WORD).findall(name)
         if name.startswith("+") or not any(character.isalpha() for character in name):
             continue
-        if match["gap"] is None or match.start() > 4:
+        unknown = any(word.isascii() and not is_ordinary(word.lower()) for word in words) or _is_full_name(name)
+        if match.start() > 4:
             is_marked = all(map(is_capitalised, words)) and any(looks_like_name(word.lower()) for word in words)
+        elif match["gap"]:
+            is_marked = True
         else:
-            is_marked = match["gap"] != "" or not all(is_ordinary(word.lower()) for word in words)
+            short = len(words) <= 3 and not any(is_function_word(word.lower()) for word in words)
+            is_marked = short and (unknown or name.isupper()) and text.lower.count("\xa0") <= 2
         if is_marked and _could_be_name(name, 1):
             yield Finding(*match.span("name"), USER)
+
+
+def _names_within_line(text: Folded, _: IsName | None) -> Iterator[Finding]:
     for match in pattern(_NAME_WITHIN_LINE).finditer(text.cased):
         words = match["name"].lower().split()
         if any(map(looks_like_name, words)):
@@ -154,5 +195,6 @@ def _bare_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
 
 RULES = (
     Rule(_mentions, r"@|[\n\t][ \xa0\"]*\+[^\d\s]"),
-    Rule(_bare_names, r"\xa0"),
+    Rule(_bare_names, r"\xa0", r"[\n\t][^@\x00\xa0]+\xa0"),
+    Rule(_names_within_line, r"\xa0\s", r"[^\n\t@]\b(?-i:[A-Z][a-z]+ [A-Z][a-z]*)\xa0\s"),
 )

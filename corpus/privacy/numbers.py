@@ -14,7 +14,7 @@ _LETTERS_AS_DIGITS = str.maketrans("oil|sb", "011158")
 _YEAR = r"(?:1[5-9]|20)\d\d"
 _DAY = r"(?:[0-2]?\d|3[01])"
 _HARMLESS = rf"""
-    (?<!\d) (?<!\d[./:,-])
+    (?=\d) (?<!\d) (?<!\d[./:,-])
     (?: \d{{1,3}} (?::\d{{1,2}}){{1,2}} (?: - \d{{1,2}} (?::\d\d){{0,2}} )?               # time or verse
       | {_DAY} (?P<mark>[./-]) {_DAY} (?P=mark) (?:{_YEAR}|\d\d)                          # date
       | {_YEAR} (?P<mark>[./-]) {_DAY} (?P=mark) {_DAY}
@@ -27,10 +27,13 @@ _HARMLESS = rf"""
 _GROUP = r"""
     (?: (?: (?<![a-z]) [oil]{1,2} )? \d++ (?: [oil|sb]{1,3} \d++ )*+ (?: [oil]{1,3} (?![a-z]) )?
       | (?<![^\W\d]) (?: $number_word ){1,15} (?![^\W\d])
-      | (?<=\d\W?) o{1,3} (?=\W?\d) | (?<=$number_word\ ) oh? (?=\ (?:$number_word|oh?)\b) )
+      | (?=o) (?<=\d\W?) o{1,3} (?=\W?\d) | (?=o) (?<=$number_word\ ) oh? (?=\ (?:$number_word|oh?)\b) )
 """
 _GAP = r"(?: [^\w\0=:%$₹€£]{0,5}+ | _{1,3} | \s$number_joiner\s | (?<=\d)[a-z](?=\d) )"
-_RUN = rf"(?P<plus> \(?\+\s?\(? | \((?=\d+\)) )? (?P<group>{_GROUP}) (?: {_GAP} (?P<group>{_GROUP}) )*+"
+_RUN = rf"""
+    (?= [\d(+] | \b\w ) (?P<plus> \(?\+\s?\(? | \((?=\d+\)) )?
+    (?P<group>{_GROUP}) (?: {_GAP} (?P<group>{_GROUP}) )*+
+"""
 _SPLIT_MOBILE = r"(?<!\d) (?P<half>[6-9]\d{4}) [^\d\0]{4,30} (?P<half>\d{5}) (?!\d)"
 
 _CUES = ((r"\b$payment_cue\b", PAYMENT), (r"\b$id_cue\b", ID), (r"\b$phone_cue\b | [📞📱☎📲]", PHONE))
@@ -51,7 +54,9 @@ def _numbers(text: Folded, _: IsName | None) -> Iterator[Finding]:
         groups, ends = [_digits(group) for group in match.captures("group")], match.ends("group")
         groups = _join_tens(groups, match.captures("group"))
         # The "24" of "98400 12345 24 hours" belongs to the sentence.
-        if len(groups) > 1 and len(groups[-1]) < 3 < len(groups[-2]) and sum(map(len, groups[:-1])) in (10, 12, 16):
+        spaced = rest[match.starts("group")[-1] - 1].isspace()
+        complete = len(groups) > 1 and len(groups[-2]) > 3 and sum(map(len, groups[:-1])) in (10, 12, 16)
+        if spaced and complete and len(groups[-1]) < 3:
             groups, ends = groups[:-1], ends[:-1]
         run = Run(match.start(), ends[-1], groups, "+" in (match["plus"] or ""))
         if verdict := _judge(run, text.lower):
@@ -75,7 +80,9 @@ def _digits(group: str) -> str:
 def _join_tens(groups: list[str], written: list[str]) -> list[str]:
     """In "ninety eight", the ninety is one digit."""
     return [
-        group[0] if len(group) == 2 and group[1] == "0" and word.isalpha() and len(following) == 1 else group
+        group[0]
+        if len(group) == 2 and group[1] == "0" and group[0] > "1" and word.isalpha() and len(following) == 1
+        else group
         for group, word, following in zip(groups, written, [*groups[1:], ""], strict=True)
     ]
 
@@ -100,8 +107,12 @@ def _judge(run: Run, text: str) -> str:
         return PHONE
     if _are_years(run.groups) or all(map(_is_round, run.groups)) and min(shape) > 2:
         return PHONE if cue == PHONE and len(digits) == 10 and digits[0] in "6789" and shape != [5, 5] else ""
+    if cue_before(r"\bisbn\b", text, run.start, 10):
+        return ""
     if _is_quantity(text, run.start, run.end) and (len(shape) <= 2 or set(shape[1:]) == {3}):
-        return (cue or POSSIBLE_PHONE) if shape == [10] and digits[0] in "6789" else ""
+        return (
+            (cue or POSSIBLE_PHONE) if shape == [10] and digits[0] == "9" or cue == PHONE and len(digits) == 10 else ""
+        )
     if _is_pattern(run.groups) and not (cue and len(digits) == 10):
         return ""
     if cue:
@@ -163,14 +174,14 @@ def _is_pattern(groups: list[str]) -> bool:
     return len({int(second) - int(first) for first, second in pairwise(groups)}) == 1
 
 
+_WORD_GAP = r"(?:[^a-z]{0,2}| $number_joiner | oh? )"
 RULES = (
-    Rule(_numbers, r"\d(?:[^a-z\d]{0,5}(?:[a-z]{1,3}\W?)?\d){6}|\d\d[oil]{1,3}\W?\d"),
-    Rule(_numbers, r"\b[6-9]\d{4}\D", r"\D\d{5}\D"),
-    Rule(
-        _numbers, r"$number_word(?:[^a-z]{0,3}| $number_joiner | oh? )(?:$number_word[^a-z]{0,3}$number_word|\d\W?\d)"
-    ),
     Rule(
         _numbers,
-        r"(?:\d\d|$number_word) $number_word (?:$number_word|\d|oh?\b|$number_joiner )|\d\d $number_joiner \d\d",
+        r"\d",
+        r"\d(?:(?:[^a-z\d\x00:]{0,5}|[a-z]|\W?[oilsb]{1,3}\W?| $number_joiner )\d){6}|\d\d[oil]{1,3}\W?\d"
+        r"|\b[6-9]\d{4}\D+\d{5}\D"
+        rf"|\d{{3}} $number_word |$number_word{_WORD_GAP}\d\W?(?:\d|$number_word)",
     ),
+    Rule(_numbers, rf"$number_word{_WORD_GAP}$number_word", rf"(?:$number_word{_WORD_GAP}){{2}}(?:$number_word|\d)"),
 )

@@ -35,7 +35,7 @@ def _gates() -> Gates:
 
 def _find(text: Folded, is_name: IsName | None) -> list[Finding]:
     findings: list[Finding] = []
-    for find in _gates().finders(text.lower):
+    for find in _gates().finders(text.cased):
         findings += find(text, is_name)
     if is_name:
         findings += find_commenters(text, is_name)

@@ -27,7 +27,10 @@ def ordinary_words() -> frozenset[str]:
 
 
 def is_function_word(word: str) -> bool:
-    return word.partition("'")[0] in cues("function_word") or word.endswith("n't")
+    if "'" not in word:
+        return word in cues("function_word")
+    head, _, clitic = word.partition("'")
+    return clitic == "t" or (len(clitic) <= 2 and head in cues("function_word"))
 
 
 def is_common(word: str) -> bool:
@@ -38,17 +41,22 @@ def is_listed_name(word: str) -> bool:
     return word in cues("name")
 
 
+def is_known_word(word: str) -> bool:
+    return word in ordinary_words() or is_function_word(word)
+
+
 def is_ordinary(word: str) -> bool:
-    """A listed name may be ordinary too ("Rose"), but never by its ending alone ("Fernando")."""
-    if word in ordinary_words() or is_function_word(word):
+    """Known, or inflected as a word is. A name may be ordinary too ("Rose"), but not by its ending ("Fernando")."""
+    if is_known_word(word):
         return True
-    return not is_listed_name(word) and (_has_ending(word, "word_ending") or bool(_STRETCHED.search(word)))
+    inflected = _has_ending(word, "word_ending") or _STRETCHED.search(word) is not None
+    return inflected and not looks_like_name(word)
 
 
 def looks_like_name(word: str) -> bool:
     if is_listed_name(word):
         return not is_function_word(word)
-    return _has_ending(word, "name_ending") and not is_ordinary(word)
+    return _has_ending(word, "name_ending") and not is_known_word(word)
 
 
 def is_capitalised(word: str) -> bool:
