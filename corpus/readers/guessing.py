@@ -25,7 +25,7 @@ def guess_columns(sample: Sample, given: Columns, is_label: IsLabel) -> Columns:
         taken = set(replace(columns, item=None).named())
         return {name: values for name, values in sample.items() if name not in taken}
 
-    if columns.text is None and list(sample) == ["column 1"]:
+    if columns.text is None and list(sample) == ["column 1"] and not all(map(is_label, sample["column 1"])):
         columns = replace(columns, text="column 1")
     turns = _conversation(list(sample), given.text)
     if columns.text is None:

@@ -51,24 +51,28 @@ def find_named_header(sample: list[Cells], columns: Columns, is_label: IsLabel) 
         values = filled(cells)
         names = {plain(value) for value in values if len(value) <= _NAME_LENGTH}
         chosen = given.intersection(map(fold, values))
-        known = len(names.intersection(KNOWN if len(values) > 1 else TEXT + OTHER_TEXT) | set(map(plain, chosen)))
+        below = [cells for _, cells in sample[index + 1 :]]
+        # Alone on its line, "Name" or "Gold" is a comment, unless all that follows is labels or numbers.
+        any_name = len(values) > 1 or (names <= KNOWN and is_coded([row[0] for row in below], is_label))
+        known = len(names.intersection(KNOWN if any_name else TEXT + OTHER_TEXT) | set(map(plain, chosen)))
         # Lower down, a comment that happens to read "message" must not cost the rows above it.
         near_title = index < (10 if len(values) > 1 else 4) and _after_gap(sample, index)
         stands_out = known > 1 or len(values) > widest_above or near_title
         is_title = len(values) == 1 and index + 1 < len(sample) and _is_wide_header(sample[index + 1][1])
-        if known and stands_out and not is_title and (known, len(values)) > most:
-            below = [cells for _, cells in sample[index + 1 :]]
-            if known > 1 or names.intersection(TEXT) or _unlikeness(cells, below, is_label) >= 0:
-                best, most = sample[index], (known, len(values))
+        sure = known > 1 or not names.isdisjoint(TEXT)
+        better = known and stands_out and not is_title and (known, len(values)) > most
+        if better and (sure or _unlikeness(cells, below, is_label) >= 0):
+            best, most = sample[index], (known, len(values))
         widest_above = max(widest_above, len(values))
     return best
 
 
 def count_title_rows(sample: list[Cells]) -> int:
-    """How many rows are a title, set off by a blank line from a table that has no header."""
+    """How many rows are a title, set off by a blank line or by "# " from a table that has no header."""
     widths = [len(filled(cells)) for _, cells in sample]
     first = next((index for index, width in enumerate(widths[:10]) if width > 1), 0)
-    return first if _after_gap(sample, first) and min(widths[first:]) > 1 else 0
+    remarks = all(cells[0].startswith("# ") for _, cells in sample[:first])
+    return first if (remarks or _after_gap(sample, first)) and min(widths[first:]) > 1 else 0
 
 
 def _after_gap(sample: list[Cells], index: int) -> bool:

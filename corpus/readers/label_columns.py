@@ -10,7 +10,7 @@ from corpus.readers import names
 from corpus.readers.cells import NULLS
 from corpus.readers.columns import Columns, IsLabel
 from corpus.readers.headers import filled, is_number, is_numeric, is_unnamed
-from corpus.readers.labels import FLAG_VALUES, flag_spellings, split_labels
+from corpus.readers.labels import flag_spellings, read_flag, split_labels
 
 # Each column's values in the first rows.
 Sample = dict[str, Sequence[str]]
@@ -50,7 +50,9 @@ def guess_label_columns(free: Sample, columns: Columns, is_label: IsLabel) -> Co
     if not (chosen or flags or votes):
         spelled = [name for name in free if known[name] >= 0.8 and not names.is_metadata(name)]
         spelled = [name for name in spelled if not _is_level(name) and not _is_switch(name, free[name], bool(label))]
-        if len(spelled) > 1 and not annotator and columns.votes is None:
+        if annotator and not label and columns.flags is None and (unknown := _unknown_flags(free)):
+            flags = tuple(unknown)
+        elif len(spelled) > 1 and not annotator and columns.votes is None:
             # An annotator may start further down than the sample reaches.
             votes = tuple(name for name in free if name in spelled or _is_idle(name, free[name]))
         elif not label and columns.label is None and (found := spelled or _named_as_label(free, is_label)):
@@ -76,7 +78,7 @@ def _known_share(values: Sequence[str], is_label: IsLabel) -> float:
 
 def _is_binary(values: Sequence[str]) -> bool:
     """A few bad cells cost their own rows, and must not change how the table is read."""
-    return sum(cell.lower() not in FLAG_VALUES for cell in filled(values)) <= len(filled(values)) / 10
+    return sum(read_flag(cell) is None for cell in filled(values)) <= len(filled(values)) / 10
 
 
 def _is_switch(name: str, values: Sequence[str], labelled: bool) -> bool:
@@ -108,7 +110,7 @@ def _families(free: Sample) -> list[list[str]]:
 
 def _one_hot(family: Sequence[str], free: Sample) -> bool:
     rows = zip(*(free[name] for name in family), strict=True)
-    counts = [sum(FLAG_VALUES.get(cell.strip().lower(), 0) for cell in row) for row in rows]
+    counts = [sum(bool(read_flag(cell)) for cell in row) for row in rows]
     return counts.count(1) >= 0.9 * len(counts)
 
 

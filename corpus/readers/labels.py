@@ -10,9 +10,9 @@ from corpus.readers.columns import Columns, IsLabel
 from corpus.readers.parts import Result
 from corpus.readers.rows import Rejected, Row
 
-FLAG_VALUES = {
-    **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y", "x"), True),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "no", "n", "", "na", "nan"), False),
+_FLAG_WORDS = {
+    **dict.fromkeys(("true", "yes", "y", "x"), True),
+    **dict.fromkeys(("false", "no", "n", *map(str.lower, NULLS)), False),
 }
 _BETWEEN_LABELS = re.compile(r"[|;,]")
 _DECIMAL_COMMA = re.compile(r"-?\d+,0+")
@@ -37,6 +37,18 @@ def split_labels(cell: str, is_label: IsLabel) -> tuple[str, ...]:
     return pieces if len(pieces) > 1 and not is_label(cell) and all(map(is_label, pieces)) else (cell,)
 
 
+def read_flag(cell: str) -> bool | None:
+    """None for what is neither a 0 nor a 1, however written."""
+    word = cell.strip().lower()
+    if word in _FLAG_WORDS:
+        return _FLAG_WORDS[word]
+    try:
+        number = float(word.replace(",", "."))
+    except ValueError:
+        return None
+    return bool(number) if number in (0, 1) else None
+
+
 def flag_spellings(flags: Sequence[str], is_label: IsLabel) -> list[str]:
     """The label that each 0/1 column stands for: its name, or else what follows the prefix that they share."""
     ends = [gap.end() for gap in _AFTER_PREFIX.finditer(flags[0])] if flags else []
@@ -49,6 +61,7 @@ def make_labeller(header: Sequence[str], columns: Columns, is_label: IsLabel) ->
     if not (columns.label or columns.flags or columns.votes):
         return None
     split = lru_cache(maxsize=4096)(lambda cell: split_labels(cell, is_label))
+    flag = lru_cache(maxsize=64)(read_flag)
     label = header.index(columns.label) if columns.label else None
     annotator = header.index(columns.annotator) if columns.annotator else None
     votes = [(name, header.index(name)) for name in columns.votes or ()]
@@ -60,7 +73,7 @@ def make_labeller(header: Sequence[str], columns: Columns, is_label: IsLabel) ->
     def labelled(row: Row, cells: Sequence[str]) -> Row | Rejected:
         labels = () if label is None else split(cells[label])
         for spelling, index in flags:
-            is_set = FLAG_VALUES.get(cells[index].strip().lower())
+            is_set = flag(cells[index])
             if is_set is None:
                 return Rejected(row.line, f'has neither 0 nor 1 in the column "{header[index]}"')
             if is_set:

@@ -58,6 +58,11 @@ def test_counts_are_not_labels_in_a_taxonomy_of_numbers():
     assert roles(content, labels=("0", "1")) == {"text": "text"}
 
 
+def test_flags_that_the_taxonomy_lacks_are_still_flags_in_a_taxonomy_of_numbers():
+    content = "text,rater,grade.mild,grade.harsh\nhi,A,1,0\nhi,B,0,1.0\n"
+    assert pick(read(content, labels=("0", "1")), "votes") == [(("A", ("mild",)), ("B", ("harsh",)))]
+
+
 def test_given_columns_are_matched_in_any_case_and_not_guessed_again():
     content = "Text,label,class,other\nhi,hope,hate,none\n"
     assert roles(content, votes=("LABEL", "Class")) == {"text": "Text", "votes": ("label", "class")}
@@ -80,7 +85,9 @@ def test_an_absent_column_is_refused_with_those_present(content, present):
         part(content, text="body")
 
 
-@pytest.mark.parametrize("content", ["content,body\nso glad today,go away now\n", "id,author\n1,Mala Devi K\n"])
+@pytest.mark.parametrize(
+    "content", ["content,body\nso glad today,go away now\n", "id,author\n1,Mala Devi K\n", "category\nhope\nhate\n"]
+)
 def test_an_unclear_text_column_leaves_the_choice_to_the_user(content):
     found = part(content)
     assert (found.header, found.columns.text) == (content.split("\n")[0].split(","), None)
