@@ -7,7 +7,8 @@ from corpus.privacy.findings import ADDRESS, POSSIBLE_ADDRESS, Finding, IsName, 
 from corpus.privacy.folding import Folded
 from corpus.privacy.words import is_capitalised, is_common, is_function_word, is_ordinary
 
-_NUMBER = r"[a-z]?-? \d{1,5}+ (?:-?[a-z]\b)? (?: \s?[/-]\s? \d{1,4}+ [a-z]?\b ){0,2} (?![:%]|\.\d)"
+_NUMBER = r"[a-z]?-? \d{1,5}+ (?: -?[a-z]\b | \ [a-d](?=,) )? (?: \s?[/-]\s? \d{1,4}+ [a-z]?\b ){0,2} (?![:%]|\.\d)"
+_YEAR = r"(?:19|20)\d\d"
 _HOUSE = r"(?: \b$house (?![a-z]) [\s.:\#-]{0,3} | \#\s? )"
 _ORDINAL = r"\d{1,3} (?:st|nd|rd|th|-?வது|-?ஆவது|-?ஆம்|ம்)"
 _WORD = r"\p{L}[\w']{0,25}+ (?:[.-]\p{L}\w{0,20}+){0,3}+"
@@ -20,25 +21,31 @@ _POSTCODE = rf"(?: \d{{3}}\ ?\d{{3}} | \d{{5}}(?:-\d{{4}})? | {_UK_POSTCODE} | [
 
 _NUMBER_FIRST = rf"""
     (?= [\d\#] | \b\w ) (?: (?P<house>{_HOUSE}) | (?<![\w/$₹-]|\d[.:,]) ) (?P<number>{_NUMBER}) {_COMMA}
-    (?: (?: (?P<word>{_NAME_WORD}) ,?\ {{1,2}} ){{1,5}} {_STREET}
-      | (?: {_NAME_WORD} ,?\  ){{0,2}} (?P<word>\w{{3,25}}?) (?P<sure>$street_ending) \b )
+    (?: (?: (?P<word>{_NAME_WORD}) ,?\ {{1,2}} ){{1,5}} {_STREET}                          # 48 Alder Road
+      | (?: {_NAME_WORD} ,?\  ){{0,2}} (?P<word>\w{{3,25}}?) (?P<sure>$street_ending) \b   # 14, Gandhipuram
+      | (?P<sure>$street_after_number) \  (?:$particle\ ){{0,2}} (?P<word>{_NAME_WORD})    # 12 Rue Hugo
+        (?:\ (?P<word>{_NAME_WORD}) (?=,))? )
 """
+_NUMBERED_STREET = r"\d{1,3}[a-z]? (?=\ (?:de\ |\#|n))"
 _STREET_FIRST = rf"""
-    \b (?P<kind>$street_first) (?: \.\ ? | \  | (?<=/) )
-    (?: (?: (?:$particle|el)\  ){{0,2}} (?: (?P<word>{_NAME_WORD}) | \d{{1,3}}[a-z]? (?=\ (?:de\ |\#|no\b|n)) ) ,?\  ){{1,4}}?
-    (?P<house>{_HOUSE}°?\ ?)? (?P<number>{_NUMBER}) (?! \ ?(?:$unit|de\ \w+\ \#?\d|\#|no\b) \b | \ \# )
-  | \b (?P<word>\w{{3,25}}?) (?P<house>strasse|straat) \  (?P<number>{_NUMBER})
+    \b (?P<kind>$street_first) (?: \.\ ? | \  | (?<=/) )                                   # Calle Mayor 12
+    (?: (?: (?:$particle|el)\  ){{0,2}} (?: (?P<word>{_NAME_WORD}) | {_NUMBERED_STREET} ) ,?\  ){{1,4}}?
+    (?P<house>{_HOUSE}°?\ ?)? (?P<number>{_NUMBER}) (?! \ ?(?:$unit|de\ \w+\ \#?\d|no) \b | \ \# )
+  | \b (?P<word>\w{{3,25}}?) (?P<house>strasse|straat) \  (?P<number>{_NUMBER})            # Lindenstraße 14
 """
 _WITHOUT_NUMBER = rf"\b (?: (?P<word>{_NAME_WORD}) \  ){{1,3}} (?P<sure>$street) \b"
-_PART = rf"""
-    (?P<comma>{_COMMA})
-    (?: (?P<sure> {_FLAT} | (?: \b$postcode_cue [\s.:-]{{0,3}} | [a-z]{{2}}\ (?=\d{{5}}\b) )? {_POSTCODE} | \d{{1,2}} [o°] \.?\ ? (?:[a-f]\b)?
-                | (?: {_NAME_WORD}\  ){{1,3}} $street \b | {_ORDINAL}\ $wordlike_street \b
-                | (?: {_WORD} (?<!\b$function_word) \  ){{0,2}} {_WORD} (?<!\b$function_word|\b$home) [\ ,-]{{1,3}} {_POSTCODE}
-                | (?:en\ la\ )? $area_first \.?\ (?:$particle\ ){{0,2}} {_WORD}
-                | $place (?:\ ?-\ ?\d{{1,3}}|\ \d\d?)? \b | (?:{_NAME_WORD}\ )? $area \b )
-      | (?:$particle\ ){{0,2}} (?P<word>{_WORD}) )
+_SURE_PART = rf"""
+    {_FLAT}
+  | (?: \b$postcode_cue [\s.:-]{{0,3}} | [a-z]{{2,3}}\ (?=\d{{5}}\b|[a-z]\d[a-z]) )? {_POSTCODE}   # OR 97205
+  | \d{{1,2}} \.? [oa°] (?!\w) (?:\ ?[a-f]\b)?                                                     # 3º B
+  | (?: {_NAME_WORD}\  ){{1,3}} $street \b | {_ORDINAL}\ $wordlike_street \b                       # Anna Nagar
+  | (?: {_WORD} (?<!\b$function_word) \  ){{0,2}} {_WORD} (?<!\b$function_word|\b$home)
+    [\ ,-]{{1,3}} {_POSTCODE}                                                                      # Leeds LS6 2QT
+  | (?:en\ la\ )? $area_first \.?\ (?:$particle\ ){{0,2}} {_WORD}                                  # Col. Centro
+  | $place (?:\ ?-\ ?\d{{1,3}}|\ \d\d?)? \b                                                        # Chennai 42
+  | (?:{_NAME_WORD}\ )? $area \b | $state\ \d{{4}}\b
 """
+_PART = rf"(?P<comma>{_COMMA}) (?: (?P<sure>{_SURE_PART}) | (?:$particle\ ){{0,2}} (?P<word>{_WORD}) )"
 _PARTS_BEFORE = rf"""
     (?: (?: {_FLAT} | {_HOUSE}{_NUMBER} ) (?: ,\ ? (?:{_NAME_WORD}\ ){{0,2}} {_NAME_WORD} )? {_COMMA} ){{1,3}} \Z
 """
@@ -47,6 +54,14 @@ _ON_ITS_OWN = rf"""
          | $postcode_cue (?:\s$linking_word)? [\s.:-]{{1,3}} \K {_POSTCODE}
          | $place [\ ,-]{{1,3}} \K [1-8]\d\d\ ?\d\d\d (?<!000) \b (?!\ ?\d|\ $unit\b)
          | (?P<dwelling>$flat|$house) [\s.:\#-]{{1,3}} {_NUMBER} (?=,) )
+"""
+_WITHOUT_STREET = rf"""
+    \b $home \  (?:$linking_word\ ){{1,2}} (?:{_HOUSE})?
+    (?P<told> {_NUMBER} ,? (?:\ (?P<word>{_NAME_WORD})){{1,2}}?
+            | (?:(?P<word>{_NAME_WORD})\ ){{1,3}} {_HOUSE}? {_NUMBER} )
+    (?! \w | \ $unit\b )
+  | \b (?: (?P<word>{_NAME_WORD}) \  ){{1,2}} {_HOUSE}? {_NUMBER} (?= ,?\ (?:$area_first|$postcode_cue) \b )
+  | (?<![\w/,.-]) (?P<locality> {_NUMBER} ,\ ? (?P<word>{_NAME_WORD}) ) (?=,)
 """
 _LANDMARK = r"\b $lives \s (?:\w{1,15}\s){0,4}? (?P<landmark> $landmark \s [^\n.,!?\0]{3,40} )"
 _MOST_PARTS = 12
@@ -75,7 +90,7 @@ def _grow(text: Folded, start: int, end: int) -> tuple[Finding, bool]:
             capital = is_capitalised(word) or (word.isupper() and len(word) == 2)
             closed = pattern(r"\s*(?:[,.]|$)").match(text.lower, part.end())
             is_place = capital or (after_comma and closed and not is_ordinary(part["word"]))
-            if not is_place or is_function_word(part["word"]) or "." in part["comma"] and not after_comma:
+            if not is_place or is_function_word(part["word"]) or ("." in part["comma"] and not after_comma):
                 break
             if not (after_comma or listed) or (is_common(part["word"]) and closed is None and after_comma):
                 break
@@ -96,7 +111,7 @@ def _numbered(text: Folded, _: IsName | None) -> Iterator[Finding]:
         named = _is_named(text, match.spans("word"))
         # "No 1" is usually praise.
         numbered = bool(match["house"]) and match["number"] != "1"
-        if pattern(r"(?:19|20)\d\d").fullmatch(match["number"]):
+        if pattern(_YEAR).fullmatch(match["number"]):
             plain = False
         elif match["sure"]:
             plain = named or not (any(map(is_common, match.captures("word"))) or match[0].endswith("s"))
@@ -110,7 +125,7 @@ def _numbered(text: Folded, _: IsName | None) -> Iterator[Finding]:
 def _street_first(text: Folded, _: IsName | None) -> Iterator[Finding]:
     for match in pattern(_STREET_FIRST).finditer(text.lower):
         address, confirmed = _grow(text, *match.span())
-        is_year = pattern(r"(?:19|20)\d\d").fullmatch(match["number"])
+        is_year = pattern(_YEAR).fullmatch(match["number"])
         is_street = match["kind"] not in cues("wordlike_street_first")
         named = _is_named(text, match.spans("word"))
         if confirmed or match["house"] or _is_home(text, match.start()) or (is_street and named and not is_year):
@@ -132,6 +147,19 @@ def _without_number(text: Folded, _: IsName | None) -> Iterator[Finding]:
             yield address._replace(verdict=POSSIBLE_ADDRESS)
 
 
+def _without_street(text: Folded, _: IsName | None) -> Iterator[Finding]:
+    """As in "vive en Hidalgo 245" and "23, Mettupatti, Dindigul 624002"."""
+    for match in pattern(_WITHOUT_STREET).finditer(text.lower):
+        address, _confirmed = _grow(text, *match.span("told" if match["told"] else 0))
+        if match["locality"]:
+            is_address = pattern(_POSTCODE).search(text.lower, match.end(), address.end) is not None
+        else:
+            is_place = any(word in cues("place") for word in match.captures("word"))
+            is_address = not is_place and not pattern(rf"\b{_YEAR}\b").search(match[0])
+        if is_address and _is_named(text, match.spans("word")):
+            yield address
+
+
 def _on_its_own(text: Folded, _: IsName | None) -> Iterator[Finding]:
     for match in pattern(_ON_ITS_OWN).finditer(text.lower):
         address, confirmed = _grow(text, *match.span())
@@ -140,15 +168,16 @@ def _on_its_own(text: Folded, _: IsName | None) -> Iterator[Finding]:
 
 
 def _landmarks(text: Folded, _: IsName | None) -> Iterator[Finding]:
-    return (Finding(*match.span("landmark"), POSSIBLE_ADDRESS) for match in pattern(_LANDMARK).finditer(text.lower))
+    return (Finding.of(match, POSSIBLE_ADDRESS, "landmark") for match in pattern(_LANDMARK).finditer(text.lower))
 
 
 RULES = (
-    Rule(_numbered, r"\b$street\b|$street_ending\b", r"\d"),
+    Rule(_numbered, r"\b(?:$street|$street_after_number)\b|$street_ending\b", r"\d"),
     Rule(
         _numbered,
         r" $wordlike_street\b",
-        r"\d[\w,]* (?:[\w,.']+ ){0,4}(?-i:[A-Z\d])\w+ $wordlike_street\b|\b(?:$home|$house|$flat)\b.*\d|\d.*\d{3} ?\d\d",
+        r"\d[\w,]* (?:[\w,.']+ ){0,4}(?-i:[A-Z\d])\w+ $wordlike_street\b"
+        r"|\b(?:$home|$house|$flat)\b.*\d|\d.*\d{3} ?\d\d",
     ),
     Rule(_street_first, r"\b$street_first\b|\bc/|strasse|straat", r"\d"),
     Rule(_without_number, r"\b$street\b", r"\b$home\b|\d{3}"),
@@ -157,5 +186,7 @@ RULES = (
         r"\W\w?\w?\d",
         r"\b(?:$post_box|$postcode_cue)\b|$place\W+\d{3} ?\d{3}|\b(?:$flat|$house)\W+\w?-?\d[\w/-]*,",
     ),
+    Rule(_without_street, r"\b$home $linking_word ", r"\b$home (?:[^\s]+ ){1,5}#?\d"),
+    Rule(_without_street, r"\d,|\d (?:$area_first|$postcode_cue)\b", r"\b(?:$area_first|$postcode_cue)\b|, ?\D.*\d{5}"),
     Rule(_landmarks, r"\b$lives\b", r"\b$landmark\b"),
 )

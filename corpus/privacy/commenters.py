@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from corpus.privacy.cues import cues, pattern
+from corpus.privacy.cues import pattern
 from corpus.privacy.findings import NAME, Finding, IsName
 from corpus.privacy.folding import BLANK, Folded, fold
-from corpus.privacy.words import WORD, is_capitalised, is_common, is_listed_name, is_known_word, ordinary_words, stems
+from corpus.privacy.words import WORD, is_capitalised, is_common, is_known_word, is_listed_name, stems
 
 LONGEST_NAME = 6
 _LONGEST_TOKEN = 40
@@ -102,7 +102,7 @@ def find_phrase(text: Folded, phrase: str, mask: str) -> Iterator[Finding]:
     wanted = pattern(WORD).findall(Folded(phrase).lower)
     if not wanted:
         if symbols := Folded(phrase).lower.replace(BLANK, "").strip():
-            yield from (Finding(*match.span(), mask) for match in re.finditer(re.escape(symbols), text.lower))
+            yield from (Finding.of(match, mask) for match in re.finditer(re.escape(symbols), text.lower))
         return
     matches = list(pattern(WORD).finditer(text.lower))
     words = [match[0] for match in matches]

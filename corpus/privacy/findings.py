@@ -4,6 +4,10 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
+    import re
+
+    import regex
+
     from corpus.privacy.folding import Folded
 
 USER = "[USER]"
@@ -31,6 +35,10 @@ class Finding(NamedTuple):
     start: int
     end: int
     verdict: str
+
+    @classmethod
+    def of(cls, match: "regex.Match[str] | re.Match[str]", verdict: str, group: int | str = 0) -> "Finding":
+        return cls(match.start(group), match.end(group), verdict)
 
 
 Finder = Callable[["Folded", IsName | None], Iterable[Finding]]

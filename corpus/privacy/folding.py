@@ -41,7 +41,8 @@ def _fold_character(character: str) -> str:
     category = unicodedata.category(character)
     if category == "Cf":
         return ""
-    if category == "Cs":
+    if category in ("Cs", "Cn"):
+        # A lone surrogate, or a character newer than this Python.
         return "\ufffd"
     plain = unicodedata.normalize("NFKD", character)
     if plain == character and (styled := _STYLED_LETTER.search(unicodedata.name(character, ""))):

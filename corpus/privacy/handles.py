@@ -13,7 +13,7 @@ _PUNCTUATION = r"[\s:=>\"'(.,\p{So}-]{1,6}+"
 _SERVICE = r"(?: $platform (?:'s|la|le)? | user_?name | user\ name | user\ id | gamer\ ?tag | handle | usuario )"
 _AFTER_SERVICE = rf"""
     \b (?: (?P<owner>$possessive) \s (?:\w{{1,12}}\s(?:de\s)?)?? )? (?: {_SERVICE} | (?P<bare>id|ஐடி) )
-    (?: {_PUNCTUATION} (?: (?P<label>$account_word) | (?P<link>$linking_word) | $platform ) \b ){{0,4}}+
+    (?: {_PUNCTUATION} (?: (?P<label>$account_word) | (?P<link>$linking_word) | (?:de\ )?$platform ) \b ){{0,4}}+
     (?P<punctuation>{_PUNCTUATION}) (?= {_HANDLE} )
 """
 _BEFORE_SERVICE = rf"""
@@ -23,7 +23,8 @@ _BEFORE_SERVICE = rf"""
 _UNMISTAKABLE = r"""
     (?<![\w\#./-])
     (?: /?u/ [\w-]{3,20}+ | \p{L}[\w.]{1,31}+ \#\d{4}\b
-      | (?P<underscored> (?=[a-z0-9.]{0,30}_) [a-z0-9_]{3,40}+ (?:\.[a-z0-9_]{1,20}+){0,2} | [a-z]{2,20}\.[a-z0-9]*_\w+ ) )
+      | (?P<underscored> (?=[a-z0-9.]{0,30}_) [a-z0-9_]{3,40}+ (?:\.[a-z0-9_]{1,20}+){0,2}
+                       | [a-z]{2,20}\.[a-z0-9]*_\w+ ) )
 """
 
 
@@ -61,6 +62,7 @@ def _after_service(text: Folded, _: IsName | None) -> Iterator[Finding]:
             or match["link"] in ("as", "como")
         )
         named = len(handle) > 2 and looks_like_name(handle) and (given or match["label"] or not match["link"])
+        given = given or (match["owner"] and not match["bare"] and len(handle) >= 9)
         camel_case = pattern(r"\p{Ll}{2}\p{Lu}\p{Ll}").search(text.cased, *match.span("handle"))
         is_word = _is_unknown_word(handle) and (given or camel_case or (match["label"] and match["link"]))
         if _has_handle_shape(handle) or is_word or (named and (given or not is_ordinary(handle))):
@@ -72,8 +74,8 @@ def _after_service(text: Folded, _: IsName | None) -> Iterator[Finding]:
                 else end,
                 USER,
             )
-        elif given and pattern(r"\w{2,}(?:\.\w{2,})+").fullmatch(handle):
-            yield Finding(*match.span("handle"), USER)
+        elif given and pattern(r"\w{2,}(?:\.\w{2,})+ | \w+(?:-\w+){2,}").fullmatch(handle):
+            yield Finding.of(match, USER, "handle")
 
 
 def _before_service(text: Folded, _: IsName | None) -> Iterator[Finding]:
@@ -81,7 +83,7 @@ def _before_service(text: Folded, _: IsName | None) -> Iterator[Finding]:
         handle = match["handle"]
         given = match["link"] and (match["invited"] or " " in match["link"])
         if _has_handle_shape(handle) or (given and _is_unknown_word(handle)):
-            yield Finding(*match.span("handle"), USER)
+            yield Finding.of(match, USER, "handle")
 
 
 def _unmistakable(text: Folded, _: IsName | None) -> Iterator[Finding]:
@@ -95,7 +97,7 @@ def _unmistakable(text: Folded, _: IsName | None) -> Iterator[Finding]:
             numbered = any(map(str.isdigit, token)) and (len(words) > 1 or not is_ordinary(words[0]))
             if not (joined and (numbered or any(map(looks_like_name, words)))):
                 continue
-        yield Finding(*match.span(), USER)
+        yield Finding.of(match, USER)
 
 
 _ANY_SERVICE = r"(?:$platform(?:la|le|'s)?|user ?name|user id|gamer ?tag|handle|usuario|id|ஐடி)"

@@ -50,7 +50,7 @@ def _shaped(text: Folded, _: IsName | None) -> Iterator[Finding]:
     ):
         for match in pattern(shape).finditer(copy):
             if not pattern(r"\D*\d{1,3}0{4,}\D*").fullmatch(match[0]):
-                yield Finding(*match.span(), mask)
+                yield Finding.of(match, mask)
 
 
 def _announced(text: Folded, _: IsName | None) -> Iterator[Finding]:
@@ -58,7 +58,7 @@ def _announced(text: Folded, _: IsName | None) -> Iterator[Finding]:
         # Digits alone are judged with the other numbers, unless too short to be among them.
         code = match["code"]
         if any(map(str.isalpha, code)) or (code.isdigit() and not match["payment"] and not code.endswith("000")):
-            yield Finding(*match.span("code"), PAYMENT if match["payment"] else ID)
+            yield Finding.of(match, PAYMENT if match["payment"] else ID, "code")
 
 
 def _is_ip_address(address: str) -> bool:
@@ -74,12 +74,12 @@ def _ip_addresses(text: Folded, _: IsName | None) -> Iterator[Finding]:
         parts = match.captures("part")
         is_version = max(map(len, parts)) == 1 or cue_before(r"(?:version|\bv)\s?$", text.lower, match.start(), 9)
         if _is_ip_address(".".join(parts)) and (not is_version or cue_before(r"\bip\b", text.lower, match.start(), 25)):
-            yield Finding(*match.span(), IP)
+            yield Finding.of(match, IP)
     for match in pattern(_IPV6).finditer(text.lower):
         if _is_ip_address(match[0]) and pattern(r"^\w{4}:").match(match[0]) and any(map(str.isdigit, match[0])):
-            yield Finding(*match.span(), IP)
+            yield Finding.of(match, IP)
     for match in pattern(_HARDWARE_ADDRESS).finditer(text.lower):
-        yield Finding(*match.span(), IP)
+        yield Finding.of(match, IP)
 
 
 RULES = (

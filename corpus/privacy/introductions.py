@@ -15,8 +15,12 @@ from corpus.privacy.words import (
 )
 
 _LEAD = r"[\ \t\xa0:,=\"'*.\p{So}-]{1,5}+ (?: (?:actually|also|now|just|is|es) \s )? (?: $title [.\s]{1,2} )?+"
-_NAME_WORD = r"(?P<initials> (?:[a-zஅ-ஹ]\p{M}?\.\ ?){0,3} ) (?P<word> \p{L}[\p{L}\p{M}]{0,30}+ (?:['-]\p{L}{2,20}+){0,2}+ ) (?!\w)"
+_NAME_WORD = r"""
+    (?P<initials> (?:[a-zஅ-ஹ]\p{M}?\.\ ?){0,3} )
+    (?P<word> \p{L}[\p{L}\p{M}]{0,30}+ (?:['-]\p{L}{2,20}+){0,2}+ ) (?!\w)
+"""
 _NEXT_WORD = rf"[\ \xa0] (?P<particles> (?:$particle\ ){{0,2}} ) {_NAME_WORD}"
+_ANNOUNCEMENT = r"(?: $own_name | (?<= (?:^|[\n.,;|]) \W{0,3} ) $name_label (?=\ ?[:=-]) )"
 _LONGEST = 4
 
 
@@ -66,7 +70,7 @@ def _is_name_when_announced(word: str) -> bool:
 
 
 def _own_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
-    for first, start, end in _names_after("$own_name", text):
+    for first, start, end in _names_after(_ANNOUNCEMENT, text):
         if first == "Will" or _is_name_when_announced(first):
             yield Finding(start, end, NAME)
 
@@ -84,20 +88,26 @@ def _possible_own_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
             is_name = (
                 is_listed_name(lower) or (looks_like_name(lower) and not first.islower()) or _has_details(text, end)
             )
+            # Tamil script has no capitals, but "வணக்கம் நான் ஓவியா," can only be a name.
+            is_name = is_name or (text.lower[end : end + 1] in ",.!" and _is_greeted(text, start))
         if is_name and len(lower) > 2 and not _is_admired(text, start, end):
             yield Finding(start, end, NAME)
 
 
 def _pointed_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
-    """ "This is Ravi" may point at anyone; "this is Ravi from Salem" is Ravi speaking."""
+    """Anyone may be meant by "this is Ravi", but "this is Ravi from Salem" is Ravi speaking."""
     for first, start, end in _names_after("$pointer", text):
-        is_name = looks_like_name(first.lower()) or (is_capitalised(first) and not is_ordinary(first.lower()))
-        if is_name and _has_details(text, end):
+        is_name = looks_like_name(first.lower()) or not is_ordinary(first.lower())
+        if is_name and (_has_details(text, end) or (first[0].isupper() and _is_greeted(text, start))):
             yield Finding(start, end, NAME)
 
 
 def _has_details(text: Folded, end: int) -> bool:
     return pattern(r"[\s,]+ $after_own_name\b | ,\ ?\d\d\b").match(text.lower, end) is not None
+
+
+def _is_greeted(text: Folded, start: int) -> bool:
+    return cue_before(r"\b$greeting\b", text.lower, start, 25)
 
 
 def _is_admired(text: Folded, start: int, end: int) -> bool:
@@ -111,7 +121,7 @@ def _is_in_title_case(text: Folded, position: int) -> bool:
 
 
 def _names_before_cue(text: Folded, _: IsName | None) -> Iterator[Finding]:
-    """As in "Arun here" and "Arun is my name"."""
+    """The name comes first in "Arun here" and "Arun is my name"."""
     template = r"\b (?P<name> (?:(?P<first>\w{3,20})\ )? (?P<last>\w{3,20}) ) ,?\ (?: (?P<sure>$name_given) | here ) \b"
     for match in pattern(template).finditer(text.lower):
         start = match.start() if match["first"] and looks_like_name(match["first"]) else match.start("last")
@@ -136,8 +146,10 @@ _WITH_DETAILS = r"[^\s]+(?: [^\s]+){0,2}(?: $after_own_name\b|, ?\d\d\D)"
 _SIGN_OF_NAME = rf"(?-i:[A-Z][a-z.])|(?:$name|[^\s]+$name_ending|$title)\b|{_WITH_DETAILS}"
 _WEAK_CUE = r"\b(?:$copula|$maybe_own_name)"
 RULES = (
-    Rule(_own_names, r"\b$own_name\b"),
+    Rule(_own_names, r"\b$own_name\b|\b$name_label ?[:=-]"),
     Rule(_possible_own_names, rf"{_WEAK_CUE}\b", rf"{_WEAK_CUE}[ \t\xa0:,.\"-]+(?:{_SIGN_OF_NAME})"),
+    Rule(_pointed_names, r"\b$greeting\b", r"\b$pointer (?-i:[A-Z])"),
+    Rule(_possible_own_names, r"\b$greeting\b", r"\b$greeting\W+(?:[^\s]+ )?(?:$copula|$maybe_own_name) [^\x00-\x7f]"),
     Rule(_pointed_names, r" $after_own_name\b", rf"\b$pointer {_WITH_DETAILS}"),
     Rule(_names_before_cue, r" (?:$name_given|here)\b", r" $name_given\b|(?:\b$name|$name_ending),? here\b"),
     Rule(_other_names, r"\b$other_name\b"),

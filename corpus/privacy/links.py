@@ -11,18 +11,21 @@ _OPEN, _CLOSE = r"\s{0,2}[\[({<*_-]\s?", r"\s?[\])}>*_-]\s{0,2}"
 _SPELLED_DOT = rf"(?: {_OPEN} (?:$dot|\.) {_CLOSE} | \s{{1,2}} $dot \s{{1,2}} )"
 _DOT = rf"(?: {_SPELLED_DOT} | \ {{0,2}} \. \ {{0,2}} )"
 _TIGHT_DOT = rf"(?: {_SPELLED_DOT} | \s\.\s | \. )"
-_LABEL = r"[a-z0-9][a-z0-9-]{0,62}+"
+_LABEL = r"[a-z0-9][a-z0-9-]{0,40}"
 _SUFFIX = r"(?:$domain|$wordlike_domain) (?![a-z0-9])"
 _MORE_SUFFIXES = rf"(?: {_TIGHT_DOT} {_SUFFIX} ){{0,2}}"
 
 # Tamil is written without a space before a Latin address, so a mailbox is in one script or the other.
 _MAILBOX_PART = r"(?: (?<![a-z0-9])[a-z0-9][a-z0-9_+%'-]{0,40} | \b[^\W\da-z]{1,40}+\d{0,6} )"
 _MAILBOX = rf"""
-    (?<![a-z0-9][_+%'-]?) (?P<mailbox> {_MAILBOX_PART} (?: (?: {_TIGHT_DOT} | \s$underscore\s ) {_MAILBOX_PART} ){{0,5}} (?:\s\d{{1,5}})? )
+    (?<![a-z0-9][_+%'-]?)
+    (?P<mailbox> {_MAILBOX_PART} (?: (?: {_TIGHT_DOT} | \s$underscore\s ) {_MAILBOX_PART} ){{0,5}}
+                 (?: (?:\ [a-z])? \ \d{{1,5}} )? )
 """
 _AT = rf"(?: (?P<sign> {_OPEN} (?:$at|@|a) {_CLOSE} | @ ) | \s{{0,2}}@\s{{0,2}} | \s{{1,2}} $at \s{{1,2}} )"
 _HOST = rf"""
-    (?: (?P<provider>$mail_provider) (?: (?:{_DOT}|[\s,]{{0,2}}) $domain\b {_MORE_SUFFIXES} | {_DOT}{_SUFFIX}{_MORE_SUFFIXES} | \b )
+    (?: (?P<provider>$mail_provider)
+        (?: (?:{_DOT}|[\s,]{{0,2}}) $domain\b {_MORE_SUFFIXES} | {_DOT}{_SUFFIX}{_MORE_SUFFIXES} | \b )
       | {_LABEL} (?: {_TIGHT_DOT} {_LABEL} ){{0,3}}? (?: {_DOT} $domain\b | {_TIGHT_DOT} {_SUFFIX} ) {_MORE_SUFFIXES} )
 """
 _PLAIN_EMAIL = r"(?<![a-z0-9_.+%-]) [a-z0-9_.+%-]{1,99}+ (?<!\.\.) @ (?:[\w-]{1,63}+\.){1,5} [a-z]{2,24}+"
@@ -41,9 +44,10 @@ _FULL_URL = rf"""
 """
 _BARE_URL = rf"""
     (?<![a-z0-9@-]) (?:www\s)? (?P<host> {_LABEL} (?: {_TIGHT_DOT} {_LABEL} ){{0,4}}? )
-    (?: (?P<dot>{_DOT}) (?: (?P<sure>$domain) | $wordlike_domain ) (?![a-z0-9]) {_MORE_SUFFIXES}
+    (?: (?P<dot>{_DOT}) (?: (?P<sure>$domain) | $wordlike_domain ) (?![a-z0-9]) {_MORE_SUFFIXES} (?!\.[\w.]{{2,30}}/)
       | (?P<dot>\.) [a-z]{{2}} (?=/\w*\d) )
-    (?P<path> (?: (?: \s?/\s? | \s$slash\s ) (?: [a-z0-9_@~+%?=&\#.-]{{1,200}} | \w{{1,60}} ) {_PATH_END} ){{1,8}} /? )?
+    (?P<path> (?: (?: / | \ /\ ? | (?<=\.[a-z]{{2,3}})/\  | \s$slash\s )
+                  (?: [a-z0-9_@~+%?=&\#.-]{{1,200}} | \w{{1,60}} ) {_PATH_END} ){{1,8}} /? )?
 """
 
 
@@ -56,22 +60,22 @@ def _emails(text: Folded, _: IsName | None) -> Iterator[Finding]:
         mailbox = match["mailbox"]
         spelled = match["provider"] or pattern(_SPELLED_DOT).search(match[0])
         if match["sign"] or not (is_common(mailbox) if spelled else is_ordinary(mailbox)):
-            yield Finding(*match.span(), EMAIL)
+            yield Finding.of(match, EMAIL)
     for match in pattern(_EMAIL_WITHOUT_AT).finditer(text.lower):
         if not is_ordinary(match["mailbox"]):
-            yield Finding(*match.span(), EMAIL)
+            yield Finding.of(match, EMAIL)
     for match in pattern(_SPACED_OUT_EMAIL).finditer(text.lower):
-        yield Finding(*match.span(), EMAIL)
+        yield Finding.of(match, EMAIL)
 
 
 def _payment_addresses(text: Folded, _: IsName | None) -> Iterator[Finding]:
     for match in pattern(_PAYMENT_ADDRESS).finditer(text.lower):
         if " " not in match[0] or not is_ordinary(match["mailbox"]):
-            yield Finding(*match.span(), PAYMENT)
+            yield Finding.of(match, PAYMENT)
 
 
 def _full_urls(text: Folded, _: IsName | None) -> Iterator[Finding]:
-    return (Finding(*match.span(), URL) for match in pattern(_FULL_URL).finditer(text.lower))
+    return (Finding.of(match, URL) for match in pattern(_FULL_URL).finditer(text.lower))
 
 
 def _bare_urls(text: Folded, _: IsName | None) -> Iterator[Finding]:
@@ -80,7 +84,7 @@ def _bare_urls(text: Folded, _: IsName | None) -> Iterator[Finding]:
         host, tight = match["host"], match["dot"] == "."
         if match["path"]:
             is_link = tight or not is_function_word(host)
-        elif len(host) == 1 or host.isdigit() or is_function_word(host):
+        elif len(host) <= 2 or host.isdigit() or is_function_word(host):
             is_link = False
         elif match["sure"]:
             is_link = tight or (match["dot"] != ". " and not is_ordinary(host))
@@ -88,7 +92,7 @@ def _bare_urls(text: Folded, _: IsName | None) -> Iterator[Finding]:
             announced = cue_before(r"\b$link\b", text.lower, match.start(), 25)
             is_link = tight and (announced or looks_like_name(host) or "-" in host) and not is_ordinary(host)
         if is_link or host.startswith("www"):
-            yield Finding(*match.span(), URL)
+            yield Finding.of(match, URL)
 
 
 RULES = (

@@ -27,7 +27,8 @@ _NEXT_WORD = (
     r"(?: \ \p{So}{1,4} | (?<=\b(?:\p{Lu}|(?i:$title)))\. )? \ (?P<word> \p{L}[\w]{0,30}+ (?:[.'-]\w{1,20}+){0,3}+ )"
 )
 _BEFORE_SENTENCE = r"""
-    (?: (?:\ \p{Lu}\w{0,20}+){1,2} | \ \p{Ll}\w{1,20}+ ) (?= \ \ \w | \ (?!The\ ) (?P<opener>\p{Lu}[\p{Ll}']{1,9}) \ \p{Ll} )
+    (?: (?:\ \p{Lu}\w{0,20}+){1,2} | \ \p{Ll}\w{1,20}+ )
+    (?= \ \ \w | \ (?!The\ ) (?P<opener>\p{Lu}[\p{Ll}']{1,9}) \ \p{Ll} )
 """
 _UP_TO_NO_BREAK_SPACE = r"(?P<name> [^\n\t\xa0\0@]{0,60}? ) \ ? \xa0"
 _BARE_NAME = rf"{_LINE_START} (?: $greeting [\ ,]+ )? (?=[^\s\"]) {_UP_TO_NO_BREAK_SPACE} (?P<gap> [\s,]|$ )?"
@@ -52,7 +53,7 @@ def _mentions(text: Folded, is_name: IsName | None) -> Iterator[Finding]:
             is_mention = bool(known_end) or not is_common(handle) or _end_of_guessed_name(text, first, end) > end
         elif before.isalnum() and before.isascii():
             # Inside a word, "@" is usually the letter: "b@stard".
-            is_mention = bool(known_end) or "_" in handle or looks_like_name(handle.rstrip("0123456789"))
+            is_mention = bool(known_end) or "_" in handle or handle[-2:].isdigit() or looks_like_name(handle)
         else:
             is_mention = True
         if is_mention:
@@ -61,7 +62,7 @@ def _mentions(text: Folded, is_name: IsName | None) -> Iterator[Finding]:
 
 
 def _is_initial(text: Folded, start: int, end: int) -> bool:
-    return text.cased[start:end].isupper() and end - start == 1 or _end_of_marked_name(text, start) > end
+    return (text.cased[start:end].isupper() and end - start == 1) or _end_of_marked_name(text, start) > end
 
 
 def _end_of_known_name(text: Folded, start: int, is_name: IsName) -> int:
@@ -134,7 +135,7 @@ def _end_before_sentence(text: Folded, first: str, end: int) -> int:
     words = match[0].lower().split()
     if is_function_word(words[-1]) or (any(map(is_common, words)) and not is_ordinary(first.lower())):
         return 0
-    return match.end()
+    return int(match.end())
 
 
 def _continues_name(taken: list[str], word: str, rest: str) -> bool:
@@ -182,7 +183,7 @@ def _bare_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
             short = len(words) <= 3 and not any(is_function_word(word.lower()) for word in words)
             is_marked = short and (unknown or name.isupper()) and text.lower.count("\xa0") <= 2
         if is_marked and _could_be_name(name, 1):
-            yield Finding(*match.span("name"), USER)
+            yield Finding.of(match, USER, "name")
 
 
 def _names_within_line(text: Folded, _: IsName | None) -> Iterator[Finding]:

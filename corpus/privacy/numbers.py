@@ -55,7 +55,7 @@ def _numbers(text: Folded, _: IsName | None) -> Iterator[Finding]:
         groups = _join_tens(groups, match.captures("group"))
         # The "24" of "98400 12345 24 hours" belongs to the sentence.
         spaced = rest[match.starts("group")[-1] - 1].isspace()
-        complete = len(groups) > 1 and len(groups[-2]) > 3 and sum(map(len, groups[:-1])) in (10, 12, 16)
+        complete = sum(map(len, groups[:-1])) in (10, 12, 16) and len(groups[-2]) > 3
         if spaced and complete and len(groups[-1]) < 3:
             groups, ends = groups[:-1], ends[:-1]
         run = Run(match.start(), ends[-1], groups, "+" in (match["plus"] or ""))
@@ -66,7 +66,7 @@ def _numbers(text: Folded, _: IsName | None) -> Iterator[Finding]:
             rest, *match.span()
         ):
             verdict = PHONE if _cue(rest, *match.span()) else POSSIBLE_PHONE
-            yield from (Finding(*span, verdict) for span in match.spans("half"))
+            yield from (Finding(start, end, verdict) for start, end in match.spans("half"))
 
 
 def _digits(group: str) -> str:
@@ -105,14 +105,14 @@ def _judge(run: Run, text: str) -> str:
         return PAYMENT
     if run.international and len(digits) > _SHORTEST and not _is_round(digits):
         return PHONE
-    if _are_years(run.groups) or all(map(_is_round, run.groups)) and min(shape) > 2:
+    if _are_years(run.groups) or (all(map(_is_round, run.groups)) and min(shape) > 2):
         return PHONE if cue == PHONE and len(digits) == 10 and digits[0] in "6789" and shape != [5, 5] else ""
     if cue_before(r"\bisbn\b", text, run.start, 10):
         return ""
     if _is_quantity(text, run.start, run.end) and (len(shape) <= 2 or set(shape[1:]) == {3}):
-        return (
-            (cue or POSSIBLE_PHONE) if shape == [10] and digits[0] == "9" or cue == PHONE and len(digits) == 10 else ""
-        )
+        if cue == PHONE and len(digits) == 10:
+            return PHONE
+        return POSSIBLE_PHONE if shape == [10] and digits[0] == "9" else ""
     if _is_pattern(run.groups) and not (cue and len(digits) == 10):
         return ""
     if cue:

@@ -49,6 +49,8 @@ def is_ordinary(word: str) -> bool:
     """Known, or inflected as a word is. A name may be ordinary too ("Rose"), but not by its ending ("Fernando")."""
     if is_known_word(word):
         return True
+    if "-" in word:
+        return all(len(part) < 4 or is_ordinary(part) for part in word.split("-"))
     inflected = _has_ending(word, "word_ending") or _STRETCHED.search(word) is not None
     return inflected and not looks_like_name(word)
 
