@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 
-from corpus.privacy.cues import pattern
+from corpus.privacy.cues import cues, pattern
 from corpus.privacy.findings import NAME, Finding, IsName
 from corpus.privacy.folding import BLANK, Folded, fold
-from corpus.privacy.words import WORD, is_capitalised, is_common, is_known_word, is_listed_name, stems
+from corpus.privacy.words import WORD, is_capitalised, is_common, is_known_word, ordinary_words, stems
 
 LONGEST_NAME = 6
 _LONGEST_TOKEN = 40
 _MOST_TOKENS = 100_000
+_ONE_WORD = re.compile("[a-z0-9\u0b82-\u0bd7]+")
 _CAPITALISED_RUN = re.compile(r"[A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})+")
 
 
@@ -22,15 +24,20 @@ def name_keys(name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, ["".join(words), *filter(_is_telling, parts)])))
 
 
+@cache
+def _never_telling() -> frozenset[str]:
+    return ordinary_words() - cues("name")
+
+
 def _is_telling(word: str) -> bool:
-    return len(word) >= 3 and not word.isdigit() and (is_listed_name(word) or not is_known_word(word))
+    return len(word) >= 3 and word not in _never_telling() and not word.isdigit()
 
 
 class _KeysToTry(dict[str, tuple[str, ...]]):
     """For each token, the keys under which it could be a name. Most have none, and most recur."""
 
     def __missing__(self, token: str) -> tuple[str, ...]:
-        words = [token] if token.isalnum() else pattern(WORD).findall(token)
+        words = [token] if _ONE_WORD.fullmatch(token) else pattern(WORD).findall(token)
         keys = [stem for word in words for stem in stems(word)]
         if len(words) > 1 and ("_" in token or not all(map(is_known_word, words))):
             keys.append("".join(words))

@@ -10,10 +10,12 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from itertools import groupby
-
-import regex
+from typing import TYPE_CHECKING
 
 from corpus.privacy.folding import fold
+
+if TYPE_CHECKING:
+    import regex
 
 LANGUAGES = files("corpus.privacy") / "languages"
 
@@ -63,6 +65,8 @@ def expand(template: str) -> str:
 @cache
 def pattern(template: str) -> "regex.Pattern[str]":
     """Compiled on first use, in verbose mode. Unlike in `re`, Tamil vowel signs count as word characters."""
+    import regex  # slow to import
+
     return regex.compile(expand(template), regex.VERBOSE)
 
 

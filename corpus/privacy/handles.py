@@ -49,33 +49,25 @@ def _is_unknown_word(token: str) -> bool:
 
 def _after_service(text: Folded, _: IsName | None) -> Iterator[Finding]:
     for match in pattern(_AFTER_SERVICE).finditer(text.lower):
-        handle = match["handle"]
-        if handle in cues("platform") or handle in cues("account_word"):
-            continue
+        handle, owner, link = match.group("handle", "owner", "link")
+        start, end = match.span("handle")
+        written = text.cased[start:end]
         has_colon = pattern(r"[:=>-]").search(match["punctuation"]) is not None
-        if match["bare"] and not (match["owner"] or has_colon):
+        if handle in cues("platform") or handle in cues("account_word") or (match["bare"] and not (owner or has_colon)):
             continue
-        # "insta id kudunga" asks for a handle; "my insta id kavi" and "insta id: kavi" give one.
-        given = (
-            has_colon
-            or (match["owner"] and (match["link"] or match["label"] or match["bare"]))
-            or match["link"] in ("as", "como")
-        )
-        named = len(handle) > 2 and looks_like_name(handle) and (given or match["label"] or not match["link"])
-        given = given or (match["owner"] and not match["bare"] and len(handle) >= 9)
-        camel_case = pattern(r"\p{Ll}{2}\p{Lu}\p{Ll}").search(text.cased, *match.span("handle"))
-        is_word = _is_unknown_word(handle) and (given or camel_case or (match["label"] and match["link"]))
-        if _has_handle_shape(handle) or is_word or (named and (given or not is_ordinary(handle))):
-            start, end = match.span("handle")
-            yield Finding(
-                start,
-                end_of_name(text, text.cased[start:end], end)
-                if named or is_capitalised(text.cased[start:end])
-                else end,
-                USER,
-            )
-        elif given and pattern(r"\w{2,}(?:\.\w{2,})+ | \w+(?:-\w+){2,}").fullmatch(handle):
-            yield Finding.of(match, USER, "handle")
+        labelled = match["label"] or match["bare"]
+        # "en" is Tamil for "my", but Spanish for "on".
+        owned = owner and (labelled or (owner not in cues("linking_word") and (link or len(handle) >= 9)))
+        # "insta id kudunga" asks for a handle; "my insta id mugil" and "insta id: mugil" give one.
+        given = has_colon or owned or link in ("as", "como")
+        camel_case = pattern(r"\p{Ll}{2}\p{Lu}\p{Ll}").search(written)
+        is_name = len(handle) > 2 and looks_like_name(handle) and (given or not (link or is_ordinary(handle)))
+        is_word = _is_unknown_word(handle) and (given or camel_case or (labelled and link))
+        is_phrase = given and pattern(r"\w{2,}(?:\.\w{2,})+ | \w+(?:-\w+){2,}").fullmatch(handle)
+        if is_name or (is_word and is_capitalised(written)):
+            yield Finding(start, end_of_name(text, written, end), USER)
+        elif is_word or is_phrase or _has_handle_shape(handle):
+            yield Finding(start, end, USER)
 
 
 def _before_service(text: Folded, _: IsName | None) -> Iterator[Finding]:

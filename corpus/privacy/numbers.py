@@ -92,7 +92,8 @@ def _cue(text: str, start: int, end: int) -> str:
     for cue, mask in _CUES:
         if cue_before(cue, text, start, 35):
             return mask
-    return next((mask for cue, mask in _CUES if pattern(cue).search(text, end, end + 25)), "")
+    after = " ".join(text[end : end + 80].split()[:4])
+    return next((mask for cue, mask in _CUES if pattern(cue).search(after)), "")
 
 
 def _judge(run: Run, text: str) -> str:

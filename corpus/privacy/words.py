@@ -74,10 +74,19 @@ def _has_ending(word: str, kind: str) -> bool:
     return word[2:].endswith(_endings(kind))
 
 
+@cache
+def _case_endings() -> dict[str, list[tuple[str, str]]]:
+    """By their last letter, which spares most words the comparison with all of them."""
+    endings: dict[str, list[tuple[str, str]]] = {}
+    for ending, replaced in cue_values("case_ending").items():
+        endings.setdefault(ending[-1], []).append((ending, replaced))
+    return endings
+
+
 def stems(word: str) -> list[str]:
     """The word, and each name that it could be with a case ending attached."""
-    if not _has_ending(word, "case_ending") or word in ordinary_words():
+    endings = _case_endings().get(word[-1])
+    if not endings or word in ordinary_words():
         return [word]
-    endings = cue_values("case_ending")
-    cuts = range(max(3, len(word) - 12), len(word))
-    return [word, *(word[:cut] + endings[word[cut:]] for cut in cuts if word[cut:] in endings)]
+    rest = word[3:]
+    return [word, *[word.removesuffix(ending) + replaced for ending, replaced in endings if rest.endswith(ending)]]
