@@ -30,7 +30,8 @@ class Spellings:
         return self.taxonomy.match(spelling)
 
     def knows(self, spelling: str) -> bool:
-        return self._keys(spelling) is not None
+        """Leaves out the mapping, so that giving one cannot change which columns are guessed."""
+        return self.taxonomy.match(spelling) is not None
 
     def read(self, spellings: tuple[str, ...]) -> str:
         return self._choice(spellings)

@@ -63,7 +63,7 @@ def claim(member: Member, allowance: int) -> list[int]:
     return comments
 
 
-def _lanes(member: Member) -> list[tuple[int, int, int]]:
+def _lanes(member: Member) -> list[tuple[int, ...]]:
     """The member's lanes that have tickets beyond their cursor, most urgent first."""
     languages = readable_languages(member)
     lanes = fetch(

@@ -19,8 +19,8 @@ from corpus.words import MASK, split_words
 Positions = NDArray[np.intp]
 Sketches = NDArray[np.uint16]
 
-# Shares of two comments' combined words that both must have: to be copies, and for any member and its group's first.
-COPY_OVERLAP = 0.7
+# Shares of two comments' combined words that both must have: to be rewordings, and to be a group's member and first.
+REWORDING_OVERLAP = 0.7
 GROUP_OVERLAP = 0.4
 # In anything shorter, one word changes what is said.
 MIN_SHARED_WORDS = 4
@@ -53,8 +53,11 @@ def fingerprint(folded: str) -> bytes:
     return exact + _PACK[len(sketch)](*sketch) if len(sketch) >= MIN_SHARED_WORDS else exact
 
 
-def group(fingerprints: Iterable[bytes]) -> Positions:
-    """For each position, the position of the first member of its group."""
+def group(fingerprints: Iterable[bytes], rewordings: bool = False) -> Positions:
+    """For each position, the position of the first member of its group.
+
+    Near copies differ by one added word. `rewordings` also joins comments that merely share most of their words.
+    """
     padded = bytearray()
     for one in fingerprints:
         padded += bytes(one).ljust(_RECORD.itemsize, b"\xff")
@@ -69,7 +72,7 @@ def group(fingerprints: Iterable[bytes]) -> Positions:
         earlier, later = _candidates(_band_keys(sketches, band))
         apart = leaders[earlier] != leaders[later]
         earlier, later = earlier[apart], later[apart]
-        copies = _overlapping(sketches, earlier, later, COPY_OVERLAP)
+        copies = _overlapping(sketches, earlier, later, REWORDING_OVERLAP, _SKETCH_WORDS if rewordings else 1)
         _merge(sketches, leaders, earlier[copies], later[copies])
     first[compared] = compared[leaders]
     return first[first]
@@ -108,7 +111,9 @@ def _candidates(keys: NDArray[np.uint64]) -> tuple[Positions, Positions]:
     return order[np.concatenate([heads, repeats[~second] - 1])], order[np.concatenate([repeats, repeats[~second]])]
 
 
-def _overlapping(sketches: Sketches, left: Positions, right: Positions, share: float) -> NDArray[np.bool_]:
+def _overlapping(
+    sketches: Sketches, left: Positions, right: Positions, share: float, most_unshared: int = _SKETCH_WORDS
+) -> NDArray[np.bool_]:
     result = np.empty(len(left), np.bool_)
     for start in range(0, len(left), _CHUNK):
         part = slice(start, start + _CHUNK)
@@ -118,7 +123,9 @@ def _overlapping(sketches: Sketches, left: Positions, right: Positions, share: f
         known = words < np.minimum(one[:, -1:], other[:, -1:])
         shared = ((words[:, 1:] == words[:, :-1]) & known[:, 1:]).sum(axis=1, dtype=np.uint8)
         combined = known.sum(axis=1, dtype=np.uint8) - shared
-        result[part] = (shared >= MIN_SHARED_WORDS) & (shared >= share * combined)
+        result[part] = (
+            (shared >= MIN_SHARED_WORDS) & (shared >= share * combined) & (combined - shared <= most_unshared)
+        )
     return result
 
 

@@ -105,7 +105,7 @@ def comments_naming(project: Project, name: str) -> dict[int, str]:
 
 def mask_name(project: Project, name: str) -> int:
     with locked(project.pk):
-        for digest in Hasher(project).names([name]).split()[:1]:
+        for digest in Hasher(project).names([name]).split():
             project.masked_names.get_or_create(digest=digest)
         for source in project.sources.exclude(title=""):
             if (title := mask_phrase(source.title, name)) != source.title:

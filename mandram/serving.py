@@ -56,7 +56,7 @@ def _check_port(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
-        reason = os.strerror(error.errno).lower() if (error.errno or 0) > 0 else "no such address"
+        reason = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no such address"
         raise Refused(
             f"Cannot listen on {host} port {port} ({reason}). Choose another with --port or --host."
         ) from None

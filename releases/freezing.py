@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import orjson
-from django.db.models import Max
+from django.db.models import F, Max
 from django.utils import timezone
 
 from adjudication.consensus import Outcome, settle
@@ -44,12 +44,12 @@ class Item:
     votes: list[tuple[int, str, bool]] = field(default_factory=list)
 
 
-def start_freeze(project: Project, folds: int = 5, seed: int = 0) -> Job:
+def start_freeze(project: Project, folds: int = 5, seed: int = 0, rewordings: bool = False) -> Job:
     if not 2 <= folds <= MOST_FOLDS:
         raise Refused(f"A release has 2 to {MOST_FOLDS} folds, not {folds}.")
     if not 0 <= seed < 2**32:
         raise Refused(f"The seed must be a whole number from 0 to {2**32 - 1}.")
-    return jobs.start_job(project, "release", folds=folds, seed=seed)
+    return jobs.start_job(project, "release", folds=folds, seed=seed, rewordings=rewordings)
 
 
 def latest_release(project: Project) -> Release | None:
@@ -61,7 +61,7 @@ def run_freeze(job: Job) -> dict[str, Any]:
     return {"version": release.version, "items": release.summary["items"], "warnings": release.summary["warnings"]}
 
 
-def _freeze(job: Job, folds: int, seed: int) -> Release:
+def _freeze(job: Job, folds: int, seed: int, rewordings: bool) -> Release:
     from releases.folds import assign_folds
 
     project, taxonomy = job.project, taxonomy_of(job.project)
@@ -78,6 +78,8 @@ def _freeze(job: Job, folds: int, seed: int) -> Release:
         raise Refused("No comment has a settled label yet, so there is nothing to release.")
 
     jobs.report(job, "Making folds")
+    if rewordings:
+        _group_rewordings(project, gold)
     strata = [(item.language, item.outcome.choice) for item in gold]
     for item, fold in zip(gold, assign_folds([item.group for item in gold], strata, folds, seed), strict=True):
         item.fold = fold
@@ -85,6 +87,7 @@ def _freeze(job: Job, folds: int, seed: int) -> Release:
     summary = _summarise(taxonomy, gold, folds) | {
         "left_out": {"unresolved": len(items) - len(gold), "unfinished": unfinished}
         | {state: states[state] for state in ("held", "excluded", "erased")},
+        "rewordings": rewordings,
         "exclusions": list(project.sources.exclude(excluded="").values_list("excluded", flat=True).distinct()),
         "agreement": measure_project(project, tallies)["results"],
     }
@@ -136,6 +139,17 @@ def _read_items(project: Project, taxonomy: Taxonomy, version: int) -> list[Item
         if task in by_task:
             by_task[task].votes.append((pseudonyms[member], choice, blind))
     return [by_comment[comment] for comment in sorted(by_comment)]
+
+
+def _group_rewordings(project: Project, items: list[Item]) -> None:
+    """Joins the groups of copies whose first comments share most of their words."""
+    from corpus.duplicates import group
+
+    firsts = dict(project.comments.filter(group=F("id")).order_by("id").values_list("id", "fingerprint"))
+    ids = list(firsts)
+    joined = dict(zip(ids, group(firsts.values(), rewordings=True).tolist(), strict=True))
+    for item in items:
+        item.group = ids[joined[item.group]] if item.group in joined else item.group
 
 
 def _summarise(taxonomy: Taxonomy, gold: list[Item], folds: int) -> dict[str, Any]:

@@ -23,7 +23,8 @@ def release_of(member: Member, version: int) -> Release:
 def releases(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
-        job = start_freeze(project, whole_number(request.POST, "folds", 5), whole_number(request.POST, "seed", 0))
+        form = request.POST
+        job = start_freeze(project, whole_number(form, "folds", 5), whole_number(form, "seed", 0), "rewordings" in form)
         return redirect("job", project.slug, job.pk)
     tallies = tally_tasks(project)
     ready = [each for each in tallies if each.state == Comment.State.READY]

@@ -59,5 +59,4 @@ document.addEventListener("selectionchange", () => {
     field.value = selection.getRangeAt(0).toString();
 });
 
-document.querySelector(".pipeline [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 document.querySelector("li.chosen")?.scrollIntoView({ block: "nearest" });

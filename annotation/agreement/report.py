@@ -15,7 +15,7 @@ IN_STUDY = (Comment.State.READY, Comment.State.HELD)
 
 
 def measure_project(project: Project, tallies: list[Tally]) -> dict[str, list[dict[str, Any]]]:
-    """`results` has a row for each language and level; `withheld` names the levels that the votes are too coarse for."""
+    """`results` has a row for each language and level; `withheld` has those that the votes are too coarse for."""
     from annotation.agreement.alpha import masi, measure, nominal, reading
 
     taxonomy = taxonomy_of(project)

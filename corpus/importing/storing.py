@@ -132,7 +132,7 @@ class Store:
 
     def mask_new_names(self) -> dict[int, str]:
         """New texts for the stored comments that name someone who has only now joined their thread."""
-        texts = {}
+        texts: dict[int, str] = {}
         for ids in chunks(pk for pk in self.layout.places if pk < self.layout.first):
             old = list(Comment.objects.filter(pk__in=ids).values_list("id", "text"))
             tests = [self.thread_test(self.layout.places[pk][0]) for pk, _ in old]

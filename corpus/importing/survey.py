@@ -138,8 +138,8 @@ class Survey:
     def _choice(self, spellings: tuple[str, ...]) -> str:
         try:
             return self.labels.read(spellings)
-        except KeyError:
-            self.unknown.update(spelling for spelling in spellings if not self.labels.knows(spelling))
+        except KeyError as missing:
+            self.unknown[missing.args[0]] += 1
             return ""
 
     def _note(self, row: Row, label: str) -> None:

@@ -30,9 +30,10 @@ def agreement(project: str) -> tuple[dict[str, Any], str]:
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="A folder for the files.")
 @click.option("--folds", default=5, show_default=True)
 @click.option("--seed", default=0, show_default=True)
+@click.option("--rewordings", is_flag=True, help="Also keep comments that share most of their words in one fold.")
 @click.option("--version", type=int, help="Write this earlier release again, in place of freezing a new one.")
 @reports
-def release(project: str, out: Path, folds: int, seed: int, version: int | None) -> tuple[dict[str, Any], str]:
+def release(project: str, out: Path, version: int | None, **folding: Any) -> tuple[dict[str, Any], str]:
     """Freeze a release and write its files."""
     from corpus.projects import find_project
     from releases.files import check_folder, write_folder
@@ -41,7 +42,7 @@ def release(project: str, out: Path, folds: int, seed: int, version: int | None)
     found = find_project(project)
     check_folder(out)
     if version is None:
-        version = wait_for(start_freeze(found, folds, seed)).result["version"]
+        version = wait_for(start_freeze(found, **folding)).result["version"]
     frozen = found.releases.filter(version=version, ready=True).first()
     if not frozen:
         raise Refused(f"{found.slug} has no release {version}.")

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from corpus.errors import Refused
 from mandram.cli.output import with_database
 
 
@@ -23,20 +24,26 @@ def serve(host: str, port: int, processes: int, no_worker: bool) -> None:
     from mandram import serving
 
     def announce(url: str) -> None:
-        click.echo(f"Mandram is running at {url} (Ctrl-C stops it).")
-        if needs_first_account():
-            click.echo(f"Make the first coordinator account with this one-time link:\n\n    {url}{issue_link(None)}\n")
+        first = needs_first_account() and f"{url}{issue_link(None)}"
+        invitation = f"\nMake the first coordinator account with this one-time link:\n\n    {first}\n" if first else ""
+        click.echo(f"Mandram is running at {url} (Ctrl-C stops it).{invitation}")
 
     serving.serve(host, port, processes, not no_worker, announce)
 
 
 @click.command()
 @click.option("--processes", default=2, show_default=True, type=click.IntRange(1, 64), help="Jobs run at once.")
+@click.option("--check", is_flag=True, help="Only say whether a worker is running.")
 @with_database
-def worker(processes: int) -> None:
+def worker(processes: int, check: bool) -> None:
     """Run a Celery worker alone, for a server started with --no-worker."""
+    from corpus.jobs import worker_running
     from mandram.serving import WORKER_ENVIRONMENT, worker_command
 
+    if check:
+        if not worker_running():
+            raise Refused("No worker is running.")
+        return click.echo("A worker is running.")
     command = worker_command(processes)
     os.execve(command[0], command, WORKER_ENVIRONMENT | dict(os.environ))
 

@@ -16,7 +16,7 @@ from django.utils.crypto import salted_hmac
 from adjudication import sessions
 from annotation import routing
 from annotation.labellers import record_consent
-from annotation.schemes import create_project
+from annotation.schemes import create_project, taxonomy_of
 from annotation.taxonomy import presets
 from annotation.votes import cast_vote
 from baselines.runs import start_suite
@@ -32,6 +32,8 @@ SLUG = "demo-study"
 LANGUAGES = ["en", "ta", "ta-en"]
 # Of each language's comments, the last few wait for the visitor's vote as the third.
 LEFT_FOR_THE_VISITOR = 12
+# The share of simulated votes that are drawn at random.
+SLIPS = 0.06
 
 
 def entrance_key() -> str:
@@ -85,7 +87,7 @@ def _import_threads(project: Project) -> dict[int, dict[str, str]]:
 
 
 def _simulate_votes(project: Project, script: dict[int, dict[str, str]]) -> None:
-    chance = random.Random(0)
+    chance, leaves = random.Random(0), [leaf.key for leaf in taxonomy_of(project).leaves]
     for number in (1, 2, 3):
         member = add_member(project, f"simulated-{number}", Role.ANNOTATOR)
         record_consent(member)
@@ -95,10 +97,9 @@ def _simulate_votes(project: Project, script: dict[int, dict[str, str]]) -> None
             with locked(project.pk):
                 for _ in range(tasks - LEFT_FOR_THE_VISITOR * (number == 3)):
                     [comment] = routing.claim(member, 1)
-                    line = script[comment]
-                    cast_vote(
-                        member, comment, line.get("also", line["label"]) if chance.random() < 0.4 else line["label"], ""
-                    )
+                    line, draw = script[comment], chance.random()
+                    second_thought = line.get("also", line["label"]) if draw < 0.5 else line["label"]
+                    cast_vote(member, comment, chance.choice(leaves) if draw < SLIPS else second_thought, "")
 
 
 def _settle_some(adjudicator: Member, script: dict[int, dict[str, str]]) -> None:

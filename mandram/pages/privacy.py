@@ -41,7 +41,7 @@ def review(request: HttpRequest, member: Member) -> HttpResponse:
         return redirect(f"{request.path}?from={comment.pk}")
     ordered = held.order_by("pk")
     shown = ordered.filter(pk__gte=whole_number(request.GET, "from", 0)).first() or ordered.first()
-    context = {"comment": shown, "left": held.count(), "masks": MASKS}
+    context: dict[str, object] = {"comment": shown, "left": held.count(), "masks": MASKS}
     if shown:
         pieces = _marked(shown.text)
         doubt = next((text for text, doubtful in pieces if doubtful), "")

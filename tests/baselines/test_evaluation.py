@@ -122,15 +122,15 @@ def test_bad_requests():
         evaluate("default", count_ngrams(["x"]), [("a", "b")], [0], "ab", multi_label=False)
 
 
-# The benchmark also holds hundreds of lightly reworded copies, which leak when only exact ones share a fold.
-@pytest.mark.parametrize(("near_copies", "macro_f1"), [(False, 0.75), (True, 0.68)])
-def test_the_tamil_benchmark_on_grouped_folds(near_copies, macro_f1):
+# The benchmark also holds hundreds of lightly reworded copies, which help a model unless they share a fold too.
+@pytest.mark.parametrize(("rewordings", "macro_f1"), [(False, 0.74), (True, 0.68)])
+def test_the_tamil_benchmark_on_grouped_folds(rewordings, macro_f1):
     rows = []
     for split in "train", "dev", "test":
         with real(f"corpora/homotransphobia/tam_3_{split}.tsv").open(encoding="utf-8", newline="") as file:
             rows += list(csv.reader(file, delimiter="\t"))[1:]
     texts, keys = [" ".join(row[1:]).strip() for row in rows], [row[0] for row in rows]
-    groups = group(fingerprint(fold(text)) for text in texts).tolist() if near_copies else list(map(texts.index, texts))
+    groups = group((fingerprint(fold(text)) for text in texts), rewordings).tolist()
     folds = assign_folds(groups, keys, 5, 0)
     assert len(texts) == 4161
     assert single("default", texts, keys, folds, sorted(set(keys))).macro_f1 == pytest.approx(macro_f1, abs=0.03)

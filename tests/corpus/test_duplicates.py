@@ -11,8 +11,8 @@ SENTENCE = "Everyone deserves respect whoever they love"
 WORDS = [f"word{number}" for number in range(5000)]
 
 
-def groups(texts):
-    return group(fingerprint(fold(text)) for text in texts).tolist()
+def groups(texts, rewordings=False):
+    return group((fingerprint(fold(text)) for text in texts), rewordings).tolist()
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,6 @@ def groups(texts):
         (SENTENCE, "Every one deserves respect who ever they love"),
         (SENTENCE, f"[USER] {SENTENCE} [URL] 🌈"),
         (SENTENCE, f"{SENTENCE} bro"),
-        (SENTENCE, "Everyone deserves dignity whoever they love"),
         ("Super", "super 👍👍"),
         ("😂😂", "[USER] 😂 😂😂!"),
         ("அவர்களும் நம்மைப் போன்ற மனிதர்கள் தான்", "அவர்களும் நம்மைப் போன்ற மனிதர்கள் தான் நண்பா"),
@@ -48,6 +47,11 @@ def test_copies(one, other):
 )
 def test_different_comments(one, other):
     assert groups([one, other]) == [0, 1]
+
+
+def test_a_word_changed_is_a_rewording_and_not_a_copy():
+    pair = [SENTENCE, "Everyone deserves dignity whoever they love"]
+    assert (groups(pair), groups(pair, rewordings=True)) == ([0, 1], [0, 0])
 
 
 def test_nothing_to_compare():
@@ -77,24 +81,26 @@ def test_a_word_added_is_found_and_nothing_else():
 
 
 def test_many_variants_of_one_comment_are_one_group():
-    assert set(groups(f"{SENTENCE} {word}" for word in WORDS)) == {0}
+    variants = [f"{SENTENCE} {word}" for word in WORDS]
+    assert set(groups([SENTENCE, *variants])) == set(groups(variants, rewordings=True)) == {0}
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_chain_of_small_changes_is_not_one_group(seed):
     starts = random.Random(seed).sample(range(1000), 1000)
-    found = groups(" ".join(WORDS[start : start + 10]) for start in starts)
+    found = groups([" ".join(WORDS[start : start + 10]) for start in starts], rewordings=True)
     assert all(first <= at and found[first] == first for at, first in enumerate(found))
     # Four steps apart, two of these share 6 of their 14 words.
     assert max(abs(start - starts[first]) for start, first in zip(starts, found, strict=True)) <= 4
 
 
-def test_the_tamil_corpus_has_near_copies_beyond_its_exact_ones():
+@pytest.mark.parametrize(("rewordings", "expected"), [(False, 2535), (True, 2220)])
+def test_the_tamil_corpus_has_near_copies_beyond_its_exact_ones(rewordings, expected):
     paths = sorted(real("corpora/homotransphobia").glob("tam_*"))
     rows = [line.split("\t", 1) for path in paths for line in path.read_text("utf-8").split("\n")[1:] if line]
-    found = groups(text for _, text in rows)
+    found = groups([text for _, text in rows], rewordings)
     sizes = Counter(found)
     assert len(rows) == 4161
-    assert 2150 < len(sizes) < 2300
+    assert len(sizes) == pytest.approx(expected, abs=60)
     assert max(sizes.values()) < 30
     assert sum(rows[first][0] == label for first, (label, _) in zip(found, rows, strict=True)) > 0.98 * len(rows)

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN = .venv/bin
+PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run demo test lint lock
+
+run: .venv/installed
+	@exec $(BIN)/mandram serve $(ARGS)
+
+demo: .venv/installed
+	@exec $(BIN)/mandram demo $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --ds tests.on_services $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	MANDRAM_HOME=.venv/home $(BIN)/mypy
+	MANDRAM_HOME=.venv/home $(BIN)/python manage.py makemigrations --check --dry-run
+	$(BIN)/lint-imports
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.lock
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements-dev.lock \
+		--all-extras --constraints requirements.lock
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Mandram needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: requirements.lock pyproject.toml | $(BIN)/python
+	@echo "Installing Mandram into .venv. The first time takes a minute or two."
+	@$(PIP) --requirement requirements.lock
+	@$(PIP) --no-deps --editable .
+	@touch $@
+
+.venv/installed-dev: requirements-dev.lock .venv/installed
+	@echo "Installing the tools for tests."
+	@$(PIP) --requirement requirements-dev.lock
+	@touch $@

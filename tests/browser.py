@@ -1,0 +1,63 @@
+import os
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+LAPTOP, PHONE = {"width": 1280, "height": 760}, {"width": 360, "height": 700}
+PASSWORD = "correct horse battery"
+expect.set_options(timeout=30_000)
+
+
+class Browser:
+    def __init__(self, chromium):
+        self.chromium, self.errors = chromium, []
+
+    def person(self, viewport=LAPTOP, **options):
+        """A page with cookies and storage of its own."""
+        page = self.chromium.new_context(viewport=viewport, **options).new_page()
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda line: "Content Security" in line.text and self.errors.append(line.text))
+        return page
+
+    def join(self, link, **options):
+        page = self.person(**options)
+        page.goto(link)
+        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("button", name="Continue").click()
+        return page
+
+
+@contextmanager
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = os.environ.get("MANDRAM_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if not program:
+        pytest.skip("Chromium is not on PATH or at MANDRAM_TEST_CHROMIUM")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        browser = Browser(playwright.chromium.launch(executable_path=program, args=quiet))
+        yield browser
+        browser.chromium.close()
+    assert browser.errors == []
+
+
+def check_page(page, name):
+    """The page passes axe and fits its width, on a laptop in light and a phone in dark.
+
+    Screenshots of both go to the folder that MANDRAM_TEST_SHOTS names, if it names one.
+    """
+    before = page.viewport_size
+    for size, scheme, viewport in (("laptop", "light", LAPTOP), ("phone", "dark", PHONE)):
+        page.set_viewport_size(viewport)
+        page.emulate_media(color_scheme=scheme)
+        if folder := os.environ.get("MANDRAM_TEST_SHOTS"):
+            page.screenshot(path=Path(folder) / f"{name}-{size}.png", full_page=True)
+        violations = Axe().run(page).response["violations"]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == [], (name, size)
+        assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"], (name, size)
+    page.set_viewport_size(before)
+    page.emulate_media(color_scheme="light")

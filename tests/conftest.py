@@ -1,0 +1,62 @@
+import os
+import shutil
+
+import psycopg
+import pytest
+import redis
+from django.conf import settings
+from hypothesis import settings as hypothesis
+
+from tests.install import Install
+
+hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    if not settings.POSTGRES:
+        return
+    items[:] = [item for item in items if {"transactional_db", "install"} & set(item.fixturenames)]
+    try:
+        psycopg.connect(settings.POSTGRES, connect_timeout=3).close()
+        with redis.Redis.from_url(settings.BROKER_URL, socket_connect_timeout=3) as broker:
+            broker.ping()
+    except (psycopg.Error, redis.RedisError):
+        for item in items:
+            item.add_marker(pytest.mark.skip("no PostgreSQL at MANDRAM_TEST_POSTGRES, or Redis at MANDRAM_TEST_REDIS"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("MANDRAM_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"No test may skip here. {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def make_study(transactional_db):
+    from tests.study import Study
+
+    yield Study
+    for upload in settings.STAGING.iterdir():
+        shutil.rmtree(upload)
+
+
+@pytest.fixture
+def study(make_study):
+    return make_study()
+
+
+@pytest.fixture
+def install(tmp_path):
+    with Install(tmp_path / "home", settings.POSTGRES, settings.BROKER_URL) as fresh:
+        yield fresh
+
+
+@pytest.fixture
+def browser():
+    from tests.browser import chromium
+
+    with chromium() as running:
+        yield running

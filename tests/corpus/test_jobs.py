@@ -1,0 +1,70 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from corpus import jobs
+from corpus.models import Job
+from tests.install import until
+
+
+def age(job, seconds, **values):
+    Job.objects.filter(pk=job.pk).update(heartbeat=timezone.now() - timedelta(seconds=seconds), **values)
+
+
+def state(job):
+    job.refresh_from_db()
+    return job.state
+
+
+def test_a_message_sent_twice_runs_the_job_once(study):
+    job = study.start_import("text\nonly once")
+    jobs.run_job(job.pk), jobs.run_job(job.pk)
+    assert (state(job), job.attempt, job.result["imported"]) == ("done", 1, 1)
+
+
+def test_imports_take_turns(study):
+    first, second = study.start_import("text\nfirst"), study.start_import("text\nsecond")
+    age(first, 0, state="running")
+    jobs.run_job(second.pk)
+    assert state(second) == "queued"
+
+
+def test_with_no_worker_the_page_says_so_and_in_the_end_the_job_fails(study):
+    job = study.start_import("text\nwaiting")
+    assert "No worker is running yet" in study.owner.get(f"jobs/{job.pk}/").text
+    age(job, 700)
+    assert "No worker was running" in study.owner.get(f"jobs/{job.pk}/").text
+
+
+@pytest.mark.parametrize(("silent", "attempt", "becomes"), [(5, 1, "running"), (30, 1, "queued"), (30, 3, "failed")])
+def test_a_silent_job_is_queued_again_but_not_for_ever(study, silent, attempt, becomes):
+    job = study.start_import("text\nwaiting")
+    age(job, silent, state="running", attempt=attempt)
+    jobs.recover_jobs()
+    assert state(job) == becomes
+
+
+def test_an_attempt_that_was_taken_for_dead_can_write_no_more(study):
+    job = study.start_import("text\nwaiting")
+    age(job, 0, state="running", attempt=2)
+    job.attempt = 1
+    with pytest.raises(jobs.Overtaken):
+        jobs.report(job, "storing")
+
+
+def test_an_import_survives_its_worker_being_killed(install, tmp_path):
+    (tmp_path / "many.txt").write_text("\n".join(f"this is comment number {at}" for at in range(60_000)))
+    install.json("create", "study", "--labels", "a,b")
+    worker = install.start("worker", "--processes", 1)
+    until(lambda: install.query("SELECT 1 FROM corpus_worker"))
+    command = install.start("import", "study", "many.txt")
+    until(lambda: install.query("SELECT 1 FROM corpus_comment LIMIT 1"))
+    install.kill(worker)
+    assert install.query("SELECT state, attempt FROM corpus_job") == [("running", 1)]
+    install.start("worker", "--processes", 1)
+    assert command.wait(120) == 0
+    assert install.query("SELECT state, attempt FROM corpus_job") == [("done", 2)]
+    assert install.query("SELECT COUNT(*), COUNT(DISTINCT text) FROM corpus_comment") == [(60_000, 60_000)]
+    assert install.query("SELECT COUNT(*) FROM annotation_task") == [(60_000,)]
+    assert "60,000 imported, 0 repeated" in install.log.read_text()

@@ -1,0 +1,93 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+from tests.install import Install, until
+from tests.study import table
+
+
+def test_the_pipeline_through_commands_with_no_worker(install, tmp_path):
+    rows = [
+        [f"c{at}", f"{'sweet' if at % 2 else 'bitter'} {'x' * at}", *["yes" if at % 2 else "no"] * 3]
+        for at in range(1, 21)
+    ]
+    (tmp_path / "votes.csv").write_text(table(["id", "said", "p", "q", "r"], *rows))
+    assert install.json("create", "My Study", "--labels", "yes,no")["project"] == "my-study"
+    report = install.json("import", "My Study", "votes.csv", "--text", "said", "--votes", "p,q,r")
+    assert [report[count] for count in ("read", "imported", "repeated", "skipped", "rejected", "held")] == [
+        20,
+        20,
+        0,
+        0,
+        0,
+        0,
+    ]
+    expected = {"id": "1", "source_id": "c1", "parent_id": None, "text": "sweet x", "language": "all", "held": False}
+    assert install.comments("my-study")[0].items() >= expected.items()
+    [row] = install.json("agreement", "my-study")["results"]
+    assert [row[field] for field in ("language", "level", "alpha", "low", "high", "items")] == ["all", "2", 1, 1, 1, 20]
+    assert install.json("release", "my-study", "--out", "out").items() >= {"version": 1, "items": 20}.items()
+    first = json.loads((tmp_path / "out/data.jsonl").read_text().splitlines()[0])
+    assert list(first)[:6] == ["id", "text", "language", "group", "fold", "label_2"]
+    install.json("release", "my-study", "--out", "again", "--version", 1)
+    assert (tmp_path / "again/manifest.json").read_bytes() == (tmp_path / "out/manifest.json").read_bytes()
+    assert install.json("baseline", "my-study")["results"][1].items() >= {"model": "default", "macro_f1": 1}.items()
+
+
+def test_bad_input_gets_one_plain_sentence(install, tmp_path):
+    (tmp_path / "odd.csv").write_text(table(["text", "label"], ["hello there", "maybe"]))
+    install.json("create", "study", "--labels", "yes,no", "--languages", "en")
+    for command, cause in {
+        "create study --labels a,b": "already exists",
+        "create other --taxonomy missing": "neither a file nor a preset",
+        "create other --labels a,b --annotators 2": "3 to 25 annotators",
+        "import nowhere odd.csv": "the projects are study",
+        "import study absent.csv": "does not exist",
+        "import study odd.csv": "“maybe”",
+        "import study odd.csv --text body": "the columns are text, label",
+        "import study odd.csv --language ta": "not one of this project's languages",
+        "token nobody": "no account called nobody",
+        "release study --out odd.csv/x": "Not a directory",
+        "baseline study": "no release",
+    }.items():
+        result = install.run(*command.split(), "--json")
+        assert (result.returncode != 0, result.stdout) == (True, ""), command
+        assert cause in result.stderr.splitlines()[-1] and "Traceback" not in result.stderr, result.stderr
+    assert list((install.home / "staging").iterdir()) == []
+
+
+def test_two_installations_have_their_own_private_secrets(tmp_path):
+    homes = [tmp_path / "one", tmp_path / "two"]
+    for home in homes:
+        Install(home).json("create", "study", "--labels", "a,b")
+    assert len({(home / name).read_text() for home in homes for name in ("secret.key", "hash.key")}) == 4
+    assert [path.name for path in [homes[0], *homes[0].iterdir()] if path.stat().st_mode & 0o077] == []
+
+
+def test_help_and_the_web_process_load_nothing_heavy(tmp_path):
+    def loaded(module):
+        code = f"import sys, {module}; print(*sys.modules)"
+        return set(subprocess.check_output([sys.executable, "-c", code], env=Install(tmp_path).env, text=True).split())
+
+    assert "django" not in loaded("mandram.cli")
+    assert loaded("mandram.wsgi") & {"pandas", "sklearn", "scipy", "nltk"} == set()
+
+
+def test_ctrl_c_stops_everything(install):
+    install.serve()
+    assert install.get("/healthz") == (200, b"ok\n")
+    busy = install.run("serve", "--port", install.port)
+    assert "address already in use" in busy.stderr
+    os.killpg(install.server.pid, signal.SIGINT)
+    assert install.server.wait(30) == 0
+
+    def nothing_is_left():
+        listing = subprocess.check_output(["ps", "-A", "-o", "pgid=,stat="], text=True).splitlines()
+        return not [line for line in listing if line.split()[0] == str(install.server.pid) and "Z" not in line]
+
+    until(nothing_is_left)
+    socket.create_server(("127.0.0.1", install.port)).close()
+    assert "Traceback" not in install.log.read_text()

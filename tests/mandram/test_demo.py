@@ -1,0 +1,51 @@
+from playwright.sync_api import expect
+
+from tests.browser import check_page
+from tests.install import Install
+
+PAGES = {
+    "home": "", "comments": "comments/", "thread": "comments/7/", "sources": "sources/", "review": "review/",
+    "privacy": "privacy/", "progress": "progress/", "agreement": "agreement/", "disputes": "disputes/",
+    "releases": "releases/", "release": "releases/1/", "baselines": "baselines/", "guidelines": "guidelines/",
+    "person": "people/1/",
+}  # fmt: skip
+
+
+def test_one_person_tries_every_role(tmp_path, browser):
+    with Install(tmp_path / "home") as install:
+        page = browser.person()
+        link = install.serve(command="demo")
+        assert [path.name for path in install.home.iterdir()] == ["demo"]
+        assert install.get("/demo/guessed/")[0] == 404
+        page.goto(install.url)
+        check_page(page, "sign-in")
+
+        page.goto(link)
+        for name, address in PAGES.items():
+            assert page.goto(f"{install.url}/p/demo-study/{address}").status == 200
+            expect(page.get_by_text("model-written comments and simulated votes")).to_be_visible()
+            check_page(page, name)
+        page.goto(f"{install.url}/p/demo-study/baselines/")
+        expect(page.get_by_role("heading", level=2)).to_have_text(["English", "Tamil", "Tamil-English"])
+
+        page.get_by_role("button", name="Annotator").click()
+        check_page(page, "annotator-home")
+        page.get_by_role("link", name="Start labelling").click()
+        page.get_by_role("button", name="I understand").click()
+        for done in range(1, 15):
+            expect(page.locator("#comment")).to_be_visible()
+            page.keyboard.press("7")
+            expect(page.locator("#today")).to_have_text(str(done))
+        check_page(page, "label")
+        page.keyboard.press("d")
+        check_page(page, "definitions")
+        page.keyboard.press("d")
+        page.get_by_role("button", name="Stop for now").click()
+
+        page.get_by_role("button", name="Adjudicator").click()
+        page.get_by_role("link", name="Join session").click()
+        page.get_by_role("button", name="I understand").click()
+        check_page(page, "session")
+        page.keyboard.press("6")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("Dispute 2 of")).to_be_visible()
