@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from corpus import jobs
 from corpus.errors import Refused
-from corpus.hashing import Hasher
 from corpus.models import Comment, ErasedAuthor, Job, Project
+from corpus.projects import hasher_for
 from corpus.sql import chunks, rewrite_files
 
 PLATFORMS = ("youtube", "twitter", "")
@@ -21,7 +21,7 @@ PURGE_DELAY = timedelta(minutes=5)
 
 
 def find_comment(project: Project, origin_id: str) -> int:
-    hasher = Hasher(project)
+    hasher = hasher_for(project)
     links = [hasher.link(platform, origin_id.strip()) or 0 for platform in PLATFORMS]
     found = list(project.comments.filter(link__in=links).values_list("id", "text_hash"))
     if not found:
@@ -35,7 +35,7 @@ def find_comment(project: Project, origin_id: str) -> int:
 
 def author_digests(project: Project, name: str) -> list[str]:
     """The steadiest digest of the author with this handle, display name or id."""
-    digest = Hasher(project).authors([name.strip()])
+    digest = hasher_for(project).authors([name.strip()])
     people = project.comments.filter(authors__contains=digest).values_list("authors", flat=True)
     steadiest = {authors.split()[0] for authors in people}
     if not steadiest:

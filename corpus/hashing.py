@@ -1,22 +1,19 @@
 """Keyed hashes, which let a project recognise a comment, an author or a name without storing it."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from hashlib import blake2b
 
-from django.conf import settings
-
-from corpus.errors import Refused
-from corpus.models import Project
 from corpus.privacy import name_keys
 from corpus.words import fold
 
 
 class Hasher:
-    def __init__(self, project: Project) -> None:
-        if project.installation != settings.INSTALLATION:
-            raise Refused("This project was made with another hash.key: put that file back in MANDRAM_HOME.")
-        key = blake2b(f"{settings.HASH_KEY} {project.pk}".encode(), digest_size=32).digest()
+    def __init__(self, key: bytes) -> None:
+        self.key = key
         self._keyed = blake2b(key=key, digest_size=8)
+        # The scrubber asks about the same words over and over.
+        self._name = lru_cache(maxsize=1 << 16)(lambda key: self._digest(key).hex())
 
     def _digest(self, text: str) -> bytes:
         state = self._keyed.copy()
@@ -34,9 +31,9 @@ class Hasher:
         return " ".join([self._digest("author\0" + fold(each).lstrip("@")).hex() for each in spellings])
 
     def names(self, names: Iterable[str]) -> str:
-        return " ".join([self._digest(key).hex() for name in names for key in name_keys(name)])
+        return " ".join([self._name(key) for name in names for key in name_keys(name)])
 
-    def name_test(self, stored: Iterable[str]) -> Callable[[str], bool] | None:
+    def name_test(self, stored: str) -> Callable[[str], bool] | None:
         """The scrubber's test for the names of a thread, from its comments' `names`."""
-        known = set(" ".join(stored).split())
-        return (lambda key: self._digest(key).hex() in known) if known else None
+        known, digest = set(stored.split()), self._name
+        return (lambda key: digest(key) in known) if known else None

@@ -1,10 +1,12 @@
 from collections.abc import Sequence
+from hashlib import blake2b
 
 from django.conf import settings
 from django.db.models import Q
 from django.utils.text import slugify
 
 from corpus.errors import Refused
+from corpus.hashing import Hasher
 from corpus.language import OTHER, UNDETERMINED, check_code
 from corpus.models import ALL, Project
 
@@ -38,6 +40,12 @@ def find_project(name: str) -> Project:
         advice = f"the projects are {known}" if known else "make one with `mandram create`"
         raise Refused(f"There is no project called {name}; {advice}.")
     return project
+
+
+def hasher_for(project: Project) -> Hasher:
+    if project.installation != settings.INSTALLATION:
+        raise Refused("This project was made with another hash.key: put that file back in MANDRAM_HOME.")
+    return Hasher(blake2b(f"{settings.HASH_KEY} {project.pk}".encode(), digest_size=32).digest())
 
 
 def comment_languages(project: Project) -> list[str]:

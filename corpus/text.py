@@ -1,44 +1,37 @@
-"""The columns that follow from a comment's text, kept in step whenever it is stored or changed."""
+"""Keeps what follows from comments' texts in step with them."""
 
-from collections.abc import Mapping
-from typing import Any
+from array import array
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
-from corpus.duplicates import fingerprint, group
-from corpus.hashing import Hasher
+from corpus.duplicates import group
+from corpus.importing.cleaning import TEXT_COLUMNS, text_columns
 from corpus.models import Comment, Project
+from corpus.parallel import submit
+from corpus.projects import hasher_for
 from corpus.sql import chunks, locked, now, update_rows
-from corpus.words import fold
-
-TEXT_COLUMNS = ("text", "folded", "fingerprint", "text_hash", "tokens", "characters")
-
-
-def text_columns(text: str, hasher: Hasher) -> tuple[Any, ...]:
-    folded = fold(text)
-    return text, folded, fingerprint(folded), hasher.number(text), len(text.split()), len(text)
 
 
 def amend_texts(project: Project, texts: Mapping[int, str]) -> None:
-    hasher, when = Hasher(project), now()
+    hasher, when = hasher_for(project), now()
     rows = [(*text_columns(text, hasher), when, pk) for pk, text in texts.items()]
     update_rows(Comment, (*TEXT_COLUMNS, "amended"), rows)
 
 
-def group_copies(project: Project) -> None:
-    """Brings every comment's `group` up to date."""
-    ids: list[int] = []
-    groups: list[int] = []
-
-    def fingerprints() -> Any:
-        comments = project.comments.exclude(state=Comment.State.ERASED).order_by("id")
-        for pk, current, stored in comments.values_list("id", "group", "fingerprint").iterator():
-            ids.append(pk)
-            groups.append(current)
-            yield bytes(stored)
-
-    firsts = group(fingerprints()).tolist()
-    changes = (
-        (ids[first], pk) for pk, first, current in zip(ids, firsts, groups, strict=True) if ids[first] != current
-    )
+@contextmanager
+def grouping_copies(project: Project) -> Iterator[None]:
+    """Brings every comment's `group` up to date, working the groups out while the block runs."""
+    ids, groups, fingerprints = array("q"), array("q"), []
+    comments = project.comments.exclude(state=Comment.State.ERASED)
+    for pk, current, stored in comments.order_by("id").values_list("id", "group", "fingerprint").iterator():
+        ids.append(pk)
+        groups.append(current)
+        fingerprints.append(bytes(stored))
+    firsts = submit(group, fingerprints)
+    del fingerprints
+    yield
+    found = zip(ids, groups, firsts.result().tolist(), strict=True)
+    changes = ((ids[first], pk) for pk, current, first in found if ids[first] != current)
     for chunk in chunks(changes):
         with locked(project.pk):
             update_rows(Comment, ["group"], chunk)

@@ -22,6 +22,8 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     worker_enable_remote_control=False,
+    # Threads, because the processes of the default pool may not start the helpers that an import uses.
+    worker_pool="threads",
     task_queues={kind: {} for kind in settings.JOBS},
 )
 if settings.BROKER_URL:
@@ -47,11 +49,6 @@ def keep_our_logging(**_: Any) -> None:
     """Having a listener stops Celery from replacing the formatter that keeps comments out of logs."""
 
 
-@signals.worker_process_init.connect  # type: ignore[untyped-decorator]
-def load_importer(**_: Any) -> None:
-    import mandram.importing  # noqa: F401  The first upload should not wait for it.
-
-
 @signals.worker_ready.connect  # type: ignore[untyped-decorator]
 def start_housekeeping(sender: Any, **_: Any) -> None:
     threading.Thread(target=keep_house, args=[sender.hostname], daemon=True).start()
@@ -66,8 +63,11 @@ def sign_off(sender: Any, **_: Any) -> None:
 
 def keep_house(name: str) -> None:
     from corpus import jobs
+    from corpus.importing.cleaning import warm_up
+    from corpus.parallel import start_helpers
     from mandram.importing import tidy_imports
 
+    start_helpers(warm_up)
     while True:
         try:
             jobs.note_worker(name)
@@ -75,7 +75,5 @@ def keep_house(name: str) -> None:
             tidy_imports()
         except Exception:
             log.exception("Housekeeping failed and will be tried again")
-        finally:
-            # The pool forks new processes, which must not inherit this connection.
             connection.close()
         time.sleep(jobs.BEAT.total_seconds())

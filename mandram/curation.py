@@ -11,10 +11,9 @@ from adjudication.decisions import edit_notes
 from annotation.queueing import follow_comments, queue_copies
 from corpus import erasure
 from corpus.errors import Conflict, Refused
-from corpus.hashing import Hasher
 from corpus.models import Comment, Job, Project, Source
 from corpus.privacy import MASKS, mask_phrase, scrub
-from corpus.projects import comment_languages
+from corpus.projects import comment_languages, hasher_for
 from corpus.sql import chunks, locked
 from corpus.text import amend_texts
 from corpus.words import fold
@@ -105,7 +104,7 @@ def comments_naming(project: Project, name: str) -> dict[int, str]:
 
 def mask_name(project: Project, name: str) -> int:
     with locked(project.pk):
-        for digest in Hasher(project).names([name]).split():
+        for digest in hasher_for(project).names([name]).split():
             project.masked_names.get_or_create(digest=digest)
         for source in project.sources.exclude(title=""):
             if (title := mask_phrase(source.title, name)) != source.title:

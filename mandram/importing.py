@@ -13,7 +13,7 @@ from corpus.importing.staging import Upload, discard_idle_uploads, find_upload
 from corpus.importing.survey import UnknownLabels
 from corpus.models import Batch, Comment, Job, Project
 from corpus.sql import analyse
-from corpus.text import group_copies
+from corpus.text import grouping_copies
 
 
 def start_import(project: Project, upload: Upload) -> Job:
@@ -33,11 +33,10 @@ def run_import(job: Job) -> dict[str, Any]:
     project = job.project
     # An attempt that died after storing everything has only the last steps left.
     batch = Batch.objects.filter(job=job, stored=True).first() or _store(job)
-    jobs.report(job, "Grouping copies")
+    jobs.report(job, "Grouping copies and queueing comments for labelling")
     analyse(Comment)
-    group_copies(project)
-    jobs.report(job, "Queueing comments for labelling")
-    queue_comments(project)
+    with grouping_copies(project):
+        queue_comments(project)
     analyse(Task, Assignment, Vote)
     return dict(batch.report)
 

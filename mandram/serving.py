@@ -28,10 +28,10 @@ def public_url() -> str:
     return str(settings.PUBLIC_URL or (noted.read_text() if noted.exists() else "http://127.0.0.1:8000"))
 
 
-def worker_command(processes: int = 2) -> list[str]:
+def worker_command(jobs: int = 3) -> list[str]:
     return [
         *(sys.executable, "-P", "-m", "celery", "--quiet", "--app", "mandram.celery", "worker"),
-        *("--concurrency", str(processes), "--hostname", f"{os.getpid()}@%h", "--loglevel", "WARNING"),
+        *("--concurrency", str(jobs), "--hostname", f"{os.getpid()}@%h", "--loglevel", "WARNING"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     ]
 
@@ -102,9 +102,10 @@ def serve(host: str, port: int, processes: int, with_worker: bool, announce: Cal
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:
     """Asks, then insists. A job that is cut short starts again from its row the next time."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for request in (signal.SIGTERM, signal.SIGQUIT, signal.SIGKILL):
-        for child in children:
-            child.send_signal(request)
-        for child in children:
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(4)
+    for child in children:
+        child.terminate()
+    for child in children:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(5)
+        child.kill()
+        child.wait()

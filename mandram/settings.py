@@ -1,5 +1,6 @@
 """One settings file for every deployment. docs/running.md lists the variables that it reads."""
 
+import gc
 import hashlib
 import os
 from pathlib import Path
@@ -10,6 +11,9 @@ import dj_database_url
 
 from mandram import __version__
 from mandram.home import home_folder, private_folder, secret
+
+# Long jobs hold millions of small objects, which the collector would otherwise scan again and again.
+gc.set_threshold(50_000)
 
 HOME = private_folder(home_folder())
 SECRET_KEY = secret(HOME / "secret.key")

@@ -20,11 +20,11 @@ from annotation.taxonomy import Taxonomy, split
 from annotation.votes import COUNTED, choices_in
 from corpus import jobs
 from corpus.errors import Refused
-from corpus.hashing import Hasher
 from corpus.importing.batches import first_unfinished_id
 from corpus.language import language_name
 from corpus.listing import count_states
 from corpus.models import ALL, Comment, Job, Project
+from corpus.projects import hasher_for
 from corpus.sql import chunks, insert_rows, locked, snapshot
 from releases.models import Release, ReleaseItem
 
@@ -130,7 +130,7 @@ def _read_items(project: Project, taxonomy: Taxonomy, version: int) -> list[Item
         if item.outcome.choice or comment not in by_comment:
             by_comment[comment] = by_task[pk] = item
 
-    hasher = Hasher(project)
+    hasher = hasher_for(project)
     votes = Vote.objects.filter(task__round__project=project, standing=COUNTED)
     # Shuffled for each release, so that a pseudonym cannot be followed from one to the next.
     members = sorted(project.members.values_list("id", flat=True), key=lambda pk: hasher.number(f"{version} {pk}"))

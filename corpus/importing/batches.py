@@ -9,16 +9,20 @@ from django.conf import settings
 from django.db.models import Max, Min
 
 from corpus import jobs
-from corpus.hashing import Hasher
+from corpus.importing.cleaning import warm_up
 from corpus.importing.identity import LabelledTables
 from corpus.importing.layout import Layout, Stored
 from corpus.importing.staging import Upload
 from corpus.importing.storing import Store, Work
 from corpus.importing.survey import FileReport, Labels, Survey
 from corpus.models import Batch, Comment, Job, Project
+from corpus.parallel import start_helpers
+from corpus.projects import hasher_for
 from corpus.sql import CHUNK, locked
 
 LAST_ID = 2**62
+# Bytes. A smaller upload is done before helper processes would have started.
+WORTH_HELPERS = 1_000_000
 
 
 def first_unfinished_id(project: Project) -> int:
@@ -39,9 +43,11 @@ def roll_back(batch: Batch) -> None:
 
 def store_upload(job: Job, upload: Upload, labels: Labels, attach: Callable[[list[Work]], list[str]]) -> Batch:
     """`attach` stores labels and votes in the chunk's own transaction, and returns any warnings."""
-    project, hasher = job.project, Hasher(job.project)
+    project, hasher = job.project, hasher_for(job.project)
     for unfinished in Batch.objects.filter(job__project=project, stored=False):
         roll_back(unfinished)
+    if sum(path.stat().st_size for path in upload.folder.iterdir()) > WORTH_HELPERS:
+        start_helpers(warm_up)
     stored = Stored(project)
     with tempfile.TemporaryFile(dir=settings.STAGING) as spool:
         survey = Survey(hasher, labels, LabelledTables(stored.ids, stored.source_of_labelled), spool)
@@ -51,8 +57,7 @@ def store_upload(job: Job, upload: Upload, labels: Labels, attach: Callable[[lis
             batch = Batch.objects.create(job=job, first=last + 1, last=last + len(survey.keys))
         try:
             store = Store(project, hasher, Layout(survey, stored, batch.first), upload.language)
-            for report, rows in survey.spooled():
-                comments, work = store.prepare(report, rows)
+            for report, comments, work in store.prepared():
                 with locked(project.pk):
                     jobs.report(job, "Masking personal data and storing", store.index, len(survey.keys))
                     store.insert(comments)

@@ -55,7 +55,7 @@ class Layout:
         self.parents: dict[int, int] = {}
         # Of threads with several comments, one of them new: each one's thread, position and speaker; all names.
         self.places: dict[int, tuple[int, int, int]] = {}
-        self.names: dict[int, list[str]] = {}
+        self.names: dict[int, str] = {}
         self._arrange([thread for thread in find_threads(self._links()) if len(thread) > 1 and thread[-1] >= first])
 
     def is_new(self, index: int) -> bool:
@@ -102,7 +102,7 @@ class Layout:
             return self.survey.posted[index], self.survey.names[index], self.survey.authors[index]
 
         for thread in threads:
-            self.names[thread[0]] = [facts(pk)[1] for pk in thread]
+            self.names[thread[0]] = " ".join({facts(pk)[1] for pk in thread})
             speakers = {"": 0}
             for position, pk in enumerate(reading_order(thread, self.parents, lambda pk: facts(pk)[0])):
                 author = facts(pk)[2].partition(" ")[0]

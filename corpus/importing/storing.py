@@ -1,18 +1,18 @@
 """An import's second pass: scrubs the new rows and stores them, a chunk at a time."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from corpus.erasure import ErasedTexts, request_purge
 from corpus.hashing import Hasher
+from corpus.importing.cleaning import TEXT_COLUMNS, clean, text_columns
 from corpus.importing.layout import Layout
 from corpus.importing.survey import FileReport
-from corpus.language import sort_languages
 from corpus.models import ALL, Comment, Project, Source
-from corpus.privacy import scrub, scrub_all
+from corpus.parallel import spread
+from corpus.privacy import scrub
 from corpus.sql import chunks, insert_rows, update_rows
-from corpus.text import TEXT_COLUMNS, amend_texts, text_columns
+from corpus.text import amend_texts
 
 READY, HELD, EXCLUDED, ERASED = (state.value for state in Comment.State)
 COLUMNS = (
@@ -42,6 +42,13 @@ class Work(NamedTuple):
     votes: list[tuple[str, str]]
 
 
+class Chunk(NamedTuple):
+    report: FileReport
+    # Spooled rows with their indexes, and those of them that are new.
+    rows: list[tuple[int, tuple[Any, ...]]]
+    new: list[tuple[int, tuple[Any, ...]]]
+
+
 class Store:
     def __init__(self, project: Project, hasher: Hasher, layout: Layout, language: str) -> None:
         self.project, self.hasher, self.layout, self.language = project, hasher, layout, language
@@ -50,8 +57,6 @@ class Store:
         self.promoted: list[int] = []
         self.index = 0
         self.masked = " ".join(project.masked_names.values_list("digest", flat=True))
-        self.common_test = hasher.name_test([self.masked])
-        self.thread_test = lru_cache(4096)(lambda thread: hasher.name_test([self.masked, *layout.names[thread]]))
 
     def _find_sources(self) -> list[Source]:
         known = {source.key: source for source in self.project.sources.all()}
@@ -67,52 +72,55 @@ class Store:
         Source.objects.bulk_create([source for source in sources if not source.pk], batch_size=500)
         return sources
 
-    def _name_test(self, index: int) -> Callable[[str], bool] | None:
-        if place := self.layout.places.get(self.layout.ids[index]):
-            return self.thread_test(place[0])
-        names = self.layout.survey.names[index]
-        return self.hasher.name_test([self.masked, names]) if names else self.common_test
+    def _names_around(self, index: int) -> str:
+        place = self.layout.places.get(self.layout.ids[index])
+        names = self.layout.names[place[0]] if place else self.layout.survey.names[index]
+        return f"{names} {self.masked}" if self.masked else names
 
-    def prepare(self, report: FileReport, rows: list[tuple[Any, ...]]) -> tuple[list[tuple[Any, ...]], list[Work]]:
-        """The comments to insert and the work to attach, with every row counted in the report."""
-        layout, survey, stored, hasher = self.layout, self.layout.survey, self.layout.stored, self.hasher
-        numbered = list(enumerate(rows, self.index))
-        self.index += len(rows)
-        new = [(index, row) for index, row in numbered if layout.is_new(index)]
-        scrubbed = scrub_all([row[0].strip() for _, row in new], [self._name_test(index) for index, _ in new])
-        if self.language or not self.project.languages:
-            languages = [self.language or ALL] * len(new)
-        else:
-            languages = sort_languages([each.text for each in scrubbed], tuple(self.project.languages))
+    def _to_clean(self) -> Iterator[tuple[Chunk, tuple[Any, ...]]]:
+        languages, start = () if self.language else tuple(self.project.languages), 0
+        for report, rows in self.layout.survey.spooled():
+            numbered = list(enumerate(rows, start))
+            start += len(rows)
+            new = [(index, row) for index, row in numbered if self.layout.is_new(index)]
+            texts, names = [row[0] for _, row in new], [self._names_around(index) for index, _ in new]
+            yield Chunk(report, numbered, new), (self.hasher.key, texts, names, languages)
 
-        comments = []
-        for (index, row), clean, language in zip(new, scrubbed, languages, strict=True):
+    def prepared(self) -> Iterator[tuple[FileReport, list[tuple[Any, ...]], list[Work]]]:
+        """Each chunk's comments to insert and work to attach, with every row counted in its file's report."""
+        for chunk, cleaned in spread(clean, self._to_clean()):
+            self.index += len(chunk.rows)
+            yield chunk.report, self._comments(chunk, cleaned), self._work(chunk)
+
+    def _comments(self, chunk: Chunk, cleaned: list[tuple[str, str, tuple[Any, ...]]]) -> list[tuple[Any, ...]]:
+        layout, survey, report, comments = self.layout, self.layout.survey, chunk.report, []
+        for (index, row), (held, language, text) in zip(chunk.new, cleaned, strict=True):
             raw, origin_id, source_number, count, label, votes = row
-            pk, source = layout.ids[index], self.sources[source_number]
-            authors = survey.authors[index]
-            text, held = text_columns(clean.text, hasher), clean.held
+            pk, source, authors = layout.ids[index], self.sources[source_number], survey.authors[index]
             state = EXCLUDED if source.excluded else HELD if held else READY
             if self.erased.blocks(authors, text[3]):
                 # Stored empty, so that replies keep their thread and still have the author's name masked.
-                state, text, held, origin_id = ERASED, text_columns("", hasher), "", ""
-                stored.erased.add(pk)
+                state, text, held, origin_id = ERASED, text_columns("", self.hasher), "", ""
+                layout.stored.erased.add(pk)
             elif count:
                 report.imported += count
                 report.held += state == HELD
-                report.masked += clean.text != raw.strip()
+                report.masked += text[0] != raw
                 report.replies += pk in layout.parents
             else:
-                stored.context.add(pk)
-            place = layout.places.get(pk) or (pk, 0, 0)
+                layout.stored.context.add(pk)
             comments.append((
-                pk, self.project.pk, source.pk, state, language, not count, bool(label or votes),
-                layout.parents.get(pk), *place, survey.posted[index], pk, survey.keys[index],
-                survey.links[index] or None, survey.parent_links[index] or None, survey.root_links[index] or None,
+                pk, source.project_id, source.id, state, language or self.language or ALL, not count,
+                bool(label or votes), layout.parents.get(pk), *(layout.places.get(pk) or (pk, 0, 0)),
+                survey.posted[index], pk, survey.keys[index], survey.links[index] or None,
+                survey.parent_links[index] or None, survey.root_links[index] or None,
                 authors, survey.names[index], held, origin_id, *text,
             ))  # fmt: skip
+        return comments
 
-        work = []
-        for index, (*_, count, label, votes) in numbered:
+    def _work(self, chunk: Chunk) -> list[Work]:
+        layout, stored, report, work = self.layout, self.layout.stored, chunk.report, []
+        for index, (_, _, _, count, label, votes) in chunk.rows:
             pk = layout.ids[index]
             if pk in stored.erased:
                 report.skip("erased on request", count)
@@ -125,7 +133,7 @@ class Store:
                 report.repeated += count
             if label or votes:
                 work.append(Work(pk, label, votes))
-        return comments, work
+        return work
 
     def insert(self, comments: list[tuple[Any, ...]]) -> None:
         insert_rows(Comment, COLUMNS, comments)
@@ -135,9 +143,9 @@ class Store:
         texts: dict[int, str] = {}
         for ids in chunks(pk for pk in self.layout.places if pk < self.layout.first):
             old = list(Comment.objects.filter(pk__in=ids).values_list("id", "text"))
-            tests = [self.thread_test(self.layout.places[pk][0]) for pk, _ in old]
-            scrubbed = scrub_all([text for _, text in old], tests)
-            texts |= {pk: clean.text for (pk, text), clean in zip(old, scrubbed, strict=True) if clean.text != text}
+            names = [self.layout.names[self.layout.places[pk][0]] for pk, _ in old]
+            cleaned = clean(self.hasher.key, [text for _, text in old], names, ())
+            texts |= {pk: new[0] for (pk, text), (*_, new) in zip(old, cleaned, strict=True) if new[0] != text}
         return texts
 
     def update_earlier_comments(self, texts: dict[int, str]) -> None:

@@ -11,8 +11,10 @@ from typing import IO, Any, Protocol
 
 from corpus.errors import Refused
 from corpus.hashing import Hasher
+from corpus.importing.cleaning import hash_people
 from corpus.importing.identity import LabelledTables, number_rows
 from corpus.importing.staging import Upload
+from corpus.parallel import spread
 from corpus.privacy import scrub
 from corpus.readers import Columns, Part, open_parts
 from corpus.readers.rows import Rejected, Row, Skipped
@@ -103,8 +105,21 @@ class Survey:
         self.reports.append(report)
         self.starts.append(len(self.keys))
         plain, labelled = array("q"), array("q")
+        for _, (names, authors) in spread(hash_people, self._spool_rows(part, report, plain, labelled)):
+            self.names += names
+            self.authors += authors
+            progress(len(self.keys))
+        for indexes, number in ((plain, number_rows), (labelled, self.tables.number)):
+            for index, key in zip(indexes, number([self.keys[index] for index in indexes]), strict=True):
+                self.keys[index] = key
+        report.warnings += part.warnings
+
+    def _spool_rows(
+        self, part: Part, report: FileReport, plain: "array[int]", labelled: "array[int]"
+    ) -> Iterator[tuple[None, tuple[Any, ...]]]:
+        """Yields each chunk's people for hashing, and notes which rows still need an occurrence number."""
         for chunk in chunks(part.rows()):
-            rows = []
+            rows, people = [], []
             for row in chunk:
                 if isinstance(row, Skipped):
                     report.skip(row.reason)
@@ -115,15 +130,12 @@ class Survey:
                         (labelled if any(work) and not row.id else plain).append(len(self.keys))
                     self._note(row, work[0])
                     rows.append((row.text, row.id, self._source(row, report), row.rows, *work))
+                    people.append((row.names, row.author_ids))
             marshal.dump(marshal.dumps((len(self.reports) - 1, rows)), self.spool)
             self.chunks += 1
-            progress(len(self.keys))
+            yield None, (self.hasher.key, people)
             if len(self.unknown) >= MOST_UNKNOWN:
                 return
-        for indexes, number in ((plain, number_rows), (labelled, self.tables.number)):
-            for index, key in zip(indexes, number([self.keys[index] for index in indexes]), strict=True):
-                self.keys[index] = key
-        report.warnings += part.warnings
 
     def _existing_work(self, row: Row, report: FileReport) -> tuple[str, list[tuple[str, str]]] | None:
         if not row.labels and not row.votes:
@@ -151,8 +163,6 @@ class Survey:
         # In a plain table a missing parent may be a stand-in such as 0, which must not make one thread of all rows.
         root = row.root_id or (row.parent_id if platform else "")
         self.root_links.append(hasher.link(platform, root) or 0 if root != row.id else 0)
-        self.names.append(hasher.names(row.names) if row.names else "")
-        self.authors.append(hasher.authors(row.author_ids) if row.author_ids else "")
         self.posted.append(row.posted)
 
     def _source(self, row: Row, report: FileReport) -> int:

@@ -77,6 +77,9 @@ def read_head(source: OpenBytes, size: int = HEAD_BYTES) -> bytes:
 def encoding_of(head: bytes) -> str:
     from charset_normalizer import from_bytes
 
+    # A sample, like a file that was cut off, may end in the middle of a character.
+    head = head.rstrip(bytes(range(128, 256)))
+    head = head[: len(head) // 2 * 2]
     # Its scoring of "mess" is turned off: comments are messy, and an emoji could make UTF-8 lose to Windows-1252.
     match = from_bytes(
         head, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False

@@ -32,10 +32,10 @@ def serve(host: str, port: int, processes: int, no_worker: bool) -> None:
 
 
 @click.command()
-@click.option("--processes", default=2, show_default=True, type=click.IntRange(1, 64), help="Jobs run at once.")
+@click.option("--jobs", default=3, show_default=True, type=click.IntRange(1, 64), help="Jobs run at once.")
 @click.option("--check", is_flag=True, help="Only say whether a worker is running.")
 @with_database
-def worker(processes: int, check: bool) -> None:
+def worker(jobs: int, check: bool) -> None:
     """Run a Celery worker alone, for a server started with --no-worker."""
     from corpus.jobs import worker_running
     from mandram.serving import WORKER_ENVIRONMENT, worker_command
@@ -43,8 +43,9 @@ def worker(processes: int, check: bool) -> None:
     if check:
         if not worker_running():
             raise Refused("No worker is running.")
-        return click.echo("A worker is running.")
-    command = worker_command(processes)
+        click.echo("A worker is running.")
+        return
+    command = worker_command(jobs)
     os.execve(command[0], command, WORKER_ENVIRONMENT | dict(os.environ))
 
 

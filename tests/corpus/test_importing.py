@@ -69,7 +69,9 @@ def test_a_plain_table_is_threaded_within_its_own_file_first(study):
     study.load(table(header, [1, 0, "second top"], [2, 1, "its reply"], [9, 3, "late reply"]))
     assert parents(study) == {
         **dict.fromkeys(["first top", "lone", "second top"]),
-        "reply": "first top", "its reply": "second top", "late reply": "lone",
+        "reply": "first top",
+        "its reply": "second top",
+        "late reply": "lone",
     }
     assert len({comment["thread"] for comment in study.comments()}) == 3
 
@@ -82,7 +84,7 @@ def test_a_nul_or_a_lone_surrogate_cannot_break_an_export(study):
 
 
 def test_a_tweet_known_only_as_context_is_not_labelled_until_it_is_imported_itself(study):
-    parent = {"id": "10", "text": "the parent tweet", "author_id": "1", "conversation_id": "10"}
+    parent = {"id": "10", "text": "the parent tweet", "author_id": "1", "edit_history_tweet_ids": []}
     reply = parent | {"id": "11", "text": "the reply", "referenced_tweets": [{"type": "replied_to", "id": "10"}]}
     assert counts(study.load(json.dumps({"data": [reply], "includes": {"tweets": [parent]}}))) == (1, 0, 0, 0)
     [item] = study.person("reader").next()

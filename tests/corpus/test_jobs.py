@@ -56,13 +56,13 @@ def test_an_attempt_that_was_taken_for_dead_can_write_no_more(study):
 def test_an_import_survives_its_worker_being_killed(install, tmp_path):
     (tmp_path / "many.txt").write_text("\n".join(f"this is comment number {at}" for at in range(60_000)))
     install.json("create", "study", "--labels", "a,b")
-    worker = install.start("worker", "--processes", 1)
+    worker = install.start("worker")
     until(lambda: install.query("SELECT 1 FROM corpus_worker"))
     command = install.start("import", "study", "many.txt")
     until(lambda: install.query("SELECT 1 FROM corpus_comment LIMIT 1"))
     install.kill(worker)
     assert install.query("SELECT state, attempt FROM corpus_job") == [("running", 1)]
-    install.start("worker", "--processes", 1)
+    install.start("worker")
     assert command.wait(120) == 0
     assert install.query("SELECT state, attempt FROM corpus_job") == [("done", 2)]
     assert install.query("SELECT COUNT(*), COUNT(DISTINCT text) FROM corpus_comment") == [(60_000, 60_000)]

@@ -80,7 +80,8 @@ def test_import_review_and_erase_in_the_browser(install, browser):
     install.serve("--processes", 1)
     page = browser.join(install.json("invite", "study", "malar", "--role", "coordinator")["url"])
     page.goto(f"{install.url}/p/study/import/")
-    sheet = "My notes\n\ntext;original;label\nfirst gloss;mail kavi@example.com today;anti-gay\nsecond gloss;Quill was there;\n"
+    sheet = "My notes\n\ntext;original;label\n"
+    sheet += "first gloss;mail kavi@example.com today;anti-gay\ngloss;Quill was there;\n"
     files = {"<b>sheet.csv": sheet, "lines.txt": "one line of text\nanother line of text\n"}
     page.locator("[type=file]").set_input_files(
         [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in files.items()]

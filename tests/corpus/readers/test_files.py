@@ -115,3 +115,12 @@ def test_a_preview_reads_only_the_start_and_leaves_the_file_open():
     for _ in range(2):
         assert pick(islice(found.rows(), 2), "line") == [2, 3]
         assert file.tell() < MB
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("shift", range(4))
+@pytest.mark.parametrize("word", ["அன்பு", "ñé😀"])
+def test_a_large_file_is_decoded_wherever_its_sample_ends(encoding, shift, word):
+    content = ("text\n" + "x" * (shift + 1) + "\n" + f"{word * 5000}\n" * 60).encode(encoding)
+    [part] = open_parts(io.BytesIO(content), "big.csv", Columns(), lambda spelling: False)
+    assert {row.text for row in part.rows()} == {"x" * (shift + 1), word * 5000}

@@ -1,0 +1,69 @@
+"""Helper processes for the pure, CPU-bound steps of a long job. They load no Django and touch no database."""
+
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing import get_context, parent_process
+from typing import Any, TypeVar
+
+Note = TypeVar("Note")
+Result = TypeVar("Result")
+
+# More than this outrun the one process that writes to the database.
+PROCESSES = min(os.cpu_count() or 1, 4)
+_pool: ProcessPoolExecutor | None = None
+_starting = threading.Lock()
+
+
+def _become_helper(warm_up: Callable[[], object]) -> None:
+    # People who are labelling come first, and Ctrl-C is the parent's to handle.
+    os.nice(5)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    warm_up()
+
+
+def _end_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def start_helpers(warm_up: Callable[[], object]) -> None:
+    """Starts the helpers unless they are running. Each loads what it will need, and stays for later jobs."""
+    global _pool
+    with _starting:
+        _pool = _pool or ProcessPoolExecutor(PROCESSES, get_context("spawn"), _become_helper, (warm_up,))
+        # The pool starts a process only when there is work for it.
+        for _ in range(PROCESSES):
+            submit(os.getpid)
+
+
+def submit(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    """Runs the function in a helper, or here and now if there are none."""
+    global _pool
+    try:
+        if _pool:
+            return _pool.submit(function, *arguments)
+    except BrokenProcessPool:
+        _pool = None
+    done: Future[Result] = Future()
+    done.set_result(function(*arguments))
+    return done
+
+
+def spread(
+    function: Callable[..., Result], calls: Iterable[tuple[Note, tuple[Any, ...]]]
+) -> Iterator[tuple[Note, Result]]:
+    """For each note and arguments, in order, the note and the result."""
+    ahead: deque[tuple[Note, Future[Result]]] = deque()
+    for note, arguments in calls:
+        ahead.append((note, submit(function, *arguments)))
+        if len(ahead) > 2 * PROCESSES:
+            first, future = ahead.popleft()
+            yield first, future.result()
+    yield from ((note, future.result()) for note, future in ahead)
