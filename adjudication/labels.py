@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from adjudication.consensus import settle
 from adjudication.disputes import current_decisions
 from annotation.models import Task
-from annotation.progress import tally_tasks
+from annotation.progress import live_tasks, tally_tasks
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import split
 from annotation.votes import choices_in
@@ -19,12 +19,10 @@ def settled_labels(project: Project, comments: Sequence[int]) -> dict[int, str]:
     taxonomy = taxonomy_of(project)
     tasks = Task.objects.filter(comment__in=comments, finished=True).order_by("round")
     decided = dict(current_decisions(project).filter(task__comment__in=comments).values_list("task", "choice"))
-    labels: dict[int, str] = {}
-    for pk, comment, pattern, given in tasks.values_list("id", "comment", "pattern", "given"):
-        labels[comment] = settle(taxonomy, choices_in(pattern), given, decided.get(pk, "")).choice or labels.get(
-            comment, ""
-        )
-    return labels
+    return {
+        comment: settle(taxonomy, choices_in(pattern), given, decided.get(pk, "")).choice
+        for pk, comment, pattern, given in tasks.values_list("id", "comment", "pattern", "given")
+    }
 
 
 def tasks_labelled(project: Project, key: str) -> QuerySet[Task]:
@@ -39,6 +37,11 @@ def tasks_labelled(project: Project, key: str) -> QuerySet[Task]:
     decisions = current_decisions(project).exclude(choice="")
     chosen = [choice for choice in decisions.values_list("choice", flat=True).distinct() if under(choice)]
     by_votes = Q(given__in={each.given for each in tallies if under(each.given)}) | Q(given="", pattern__in=patterns)
-    return Task.objects.filter(round__in=list(project.rounds.all()), finished=True).filter(
-        (by_votes & ~Q(pk__in=decisions.values("task"))) | Q(pk__in=decisions.filter(choice__in=chosen).values("task"))
+    return (
+        live_tasks(project)
+        .filter(finished=True)
+        .filter(
+            (by_votes & ~Q(pk__in=decisions.values("task")))
+            | Q(pk__in=decisions.filter(choice__in=chosen).values("task"))
+        )
     )

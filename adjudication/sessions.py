@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from django.db.models import F
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from adjudication.decisions import record_decision
 from adjudication.disputes import count_disputes, labels_in_play, open_disputes
@@ -64,7 +65,7 @@ def cast_ballot(session: Session, member: Member, position: int, poll: int, keys
         session.refresh_from_db()
         item = current_item(session)
         if session.closed or not item or (item.position, item.poll) != (position, poll) or item.revealed:
-            raise Conflict("That re-vote had closed, so yours was not counted.")
+            raise Conflict(_("That re-vote had closed, so yours was not counted."))
         Ballot.objects.update_or_create(item=item, member=member, poll=poll, defaults={"choice": choice})
         _stir(session)
 

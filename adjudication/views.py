@@ -6,6 +6,8 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from adjudication import sessions
@@ -15,7 +17,7 @@ from annotation.pad import label_pad
 from annotation.progress import tally_tasks
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import split
-from annotation.views import after_consent
+from annotation.views.onboarding import after_consent
 from annotation.votes import choices_in, record_exposure
 from corpus.access import EVERYONE, FACILITATORS, project_page
 from corpus.context import in_context
@@ -74,7 +76,7 @@ def _stage(session: Session, member: Member) -> dict[str, Any]:
             record_exposure(member, [decision.task.comment_id for decision in decisions])
             stage["outcomes"] = [(decision, taxonomy.describe(decision.choice)) for decision in decisions]
         return stage | {"decided": len(decisions)}
-    comment = in_context([item.task.comment_id])
+    comment = in_context([item.task.comment_id], member.project.scheme.span)
     if not comment:
         return stage | {"item": item}
     record_exposure(member, [item.task.comment_id])
@@ -85,12 +87,16 @@ def _stage(session: Session, member: Member) -> dict[str, Any]:
         "item": item,
         "comment": comment[0],
         "votes": spread(taxonomy, votes),
-        "in_play": [taxonomy.labels[key] for key in sorted({key for vote in votes for key in split(vote)})],
+        "in_play": [
+            taxonomy.labels[key].translated(get_language())
+            for key in sorted({key for vote in votes for key in split(vote)})
+        ],
+        "notes": sorted(item.task.votes.filter(standing="counted", unsure=True).values_list("note", flat=True)),
         "pad": label_pad(taxonomy),
         "cast": len(ballots),
         "mine": split(ballots.get(member.pk, "")),
         "ballots": spread(taxonomy, list(ballots.values())) if item.revealed else None,
-        "decision": decision and (taxonomy.describe(decision.choice) or "No agreement"),
+        "decision": decision and (taxonomy.describe(decision.choice, get_language()) or _("No agreement")),
     }
 
 

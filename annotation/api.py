@@ -1,7 +1,7 @@
 """The labelling API. Each call does its work and tops up the caller's leases in one transaction."""
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from django.urls import path
 from rest_framework.decorators import api_view
@@ -10,22 +10,29 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation import routing, votes
-from annotation.labellers import find_labeller, record_consent
-from annotation.schemes import taxonomy_of
+from annotation.flags import flag_comment
+from annotation.labellers import record_consent
+from annotation.models import Vote
+from annotation.schemes import parse
+from annotation.seats import Seat, find_seat
+from annotation.taxonomy import split
 from corpus.context import in_context
-from corpus.errors import Refused
-from corpus.forms import whole_number
-from corpus.models import Member
+from corpus.errors import Conflict, Refused
+from corpus.forms import whole_number, written_note
 from corpus.sql import locked
 
+WIDEST_SPAN = 100
 
-def _labeller(request: Request, slug: str, *, consented: bool = True) -> Member:
-    member = find_labeller(cast(int, request.user.pk), slug)
-    if not member:
+
+def _seat(request: Request, slug: str, *, ready: bool = True) -> Seat:
+    seat = find_seat(request.user.pk, slug)
+    if not seat:
         raise NotFound("There is no such project.")
-    if consented and not member.consented:
+    if ready and not seat.consented:
         raise PermissionDenied("Accept the content warning first, with a POST to consent/.")
-    return member
+    if ready and seat.must_practise:
+        raise PermissionDenied("Pass the practice items first, on the labelling page.")
+    return seat
 
 
 def _body(request: Request) -> dict[str, Any]:
@@ -34,41 +41,80 @@ def _body(request: Request) -> dict[str, Any]:
     return request.data
 
 
-def _answer(member: Member, act: Callable[[], dict[str, Any] | None] = dict) -> Response:
-    limit = member.project.daily_limit
-    with locked(member.project_id):
+def _request_id(body: dict[str, Any]) -> str:
+    request_id = str(body.get("request_id") or "")
+    if len(request_id) > 100 or not request_id.isprintable():
+        raise Refused("`request_id` must be at most 100 printable characters.")
+    return request_id
+
+
+def _answer(seat: Seat, act: Callable[[], dict[str, Any] | None] = dict) -> Response:
+    with locked(seat.project):
         outcome = act() or {}
-        leased = routing.claim(member, limit - votes.votes_today(member))
-    return Response({"items": in_context(leased), "today": votes.votes_today(member), "limit": limit, **outcome})
+        leased = routing.claim(seat)
+    standing = {"today": seat.today, "limit": seat.limit, "paused": bool(seat.paused), "guideline": seat.guideline}
+    return Response({"items": in_context(leased, seat.span), **standing, **outcome})
 
 
 @api_view(["POST"])
 def consent(request: Request, slug: str) -> Response:
-    record_consent(_labeller(request, slug, consented=False))
+    record_consent(_seat(request, slug, ready=False).member)
     return Response({"consented": True})
 
 
 @api_view(["POST"])
 def next_items(request: Request, slug: str) -> Response:
-    return _answer(_labeller(request, slug))
+    return _answer(_seat(request, slug))
 
 
 @api_view(["POST"])
 def vote(request: Request, slug: str) -> Response:
-    member, body = _labeller(request, slug), _body(request)
-    item, keys, request_id = whole_number(body, "item"), body.get("labels"), str(body.get("request_id") or "")
+    seat, body = _seat(request, slug), _body(request)
+    keys, seconds = body.get("labels"), body.get("seconds")
     if not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
         raise Refused("`labels` must be a list of label keys.")
-    if len(request_id) > 100 or not request_id.isprintable():
-        raise Refused("`request_id` must be at most 100 printable characters.")
-    choice = taxonomy_of(member.project).choose(keys, leaves_only=True)
-    return _answer(member, lambda: {"standing": votes.cast_vote(member, item, choice, request_id)})
+    if seconds is not None and not (isinstance(seconds, int | float) and seconds >= 0):
+        raise Refused("`seconds` must be a number from 0.")
+    note = written_note(body.get("note"))
+    cast = votes.Cast(
+        comment=whole_number(body, "item"),
+        choice=parse(seat.definition).choose(keys, leaves_only=True),
+        request_id=_request_id(body),
+        seconds=seconds,
+        guideline=whole_number(body, "guideline", 0),
+        unsure=bool(body.get("unsure") or note),
+        note=note,
+    )
+    return _answer(seat, lambda: {"standing": votes.cast_vote(seat, cast)})
 
 
 @api_view(["POST"])
 def skip(request: Request, slug: str) -> Response:
-    member, item = _labeller(request, slug), whole_number(_body(request), "item")
-    return _answer(member, lambda: votes.skip(member, item))
+    seat, item = _seat(request, slug), whole_number(_body(request), "item")
+    return _answer(seat, lambda: votes.skip(seat, item))
+
+
+@api_view(["POST"])
+def flag(request: Request, slug: str) -> Response:
+    seat, body = _seat(request, slug), _body(request)
+    language = str(body.get("language") or "")
+    if bool(language) == bool(body.get("personal_data")):
+        raise Refused("Give either `language` or `personal_data`.")
+    flag_comment(seat, whole_number(body, "item"), language, _request_id(body))
+    return _answer(seat)
+
+
+@api_view(["POST"])
+def context(request: Request, slug: str) -> Response:
+    """A comment that was given to the caller, with more of its thread and with their own vote."""
+    seat, body = _seat(request, slug), _body(request)
+    comment = whole_number(body, "item")
+    slot = votes.find_slot(seat, comment)
+    found = in_context([comment], min(whole_number(body, "span", seat.span), WIDEST_SPAN))
+    if not found:
+        raise Conflict("That comment has been withdrawn.")
+    own = Vote.objects.filter(task=slot.task, member=seat.member, standing=votes.COUNTED).first()
+    return Response(found[0] | {"chosen": split(own.choice) if own else []})
 
 
 urlpatterns = [
@@ -76,4 +122,6 @@ urlpatterns = [
     path("next/", next_items, name="api-next"),
     path("votes/", vote, name="api-votes"),
     path("skips/", skip, name="api-skips"),
+    path("flags/", flag, name="api-flags"),
+    path("context/", context, name="api-context"),
 ]

@@ -97,9 +97,7 @@ class ExistingWork:
 
         update_rows(Task, ["pattern", "blind_pattern", "given"], [(*tally(pk), task) for pk, task in tasks.items()])
         new = [(pk, state, language) for pk, state, language, *_ in sorted(comments) if pk not in tasks]
-        insert_rows(
-            Task, TASK_COLUMNS, [(self.round.pk, *row, None, 0, 0, 0, True, False, *tally(row[0])) for row in new]
-        )
+        insert_rows(Task, TASK_COLUMNS, [(self.round.pk, *row, None, 0, 0, 0, True, *tally(row[0])) for row in new])
         self._stop_routing([pk for pk, _, _, labelled, *_ in comments if not labelled])
         if votes:
             query = (

@@ -6,23 +6,82 @@ from corpus.models import Comment, Member, Project
 
 
 class Scheme(models.Model):
-    """A project's taxonomy, in the form of a taxonomy file."""
+    """How a project is labelled."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="scheme")
-    # JSON kept as text, so that it can key the cache of parsed taxonomies.
+    # The taxonomy, as JSON kept as text so that it can key the cache of parsed ones; and its guidelines' version.
     definition = models.TextField()
+    version = models.IntegerField(default=1)
+    # Comments shown on each side of the one being labelled.
+    span = models.PositiveSmallIntegerField(default=2)
+    # The percentage of practice items to get right; 0 for no pass mark.
+    pass_mark = models.PositiveSmallIntegerField(default=0)
+    # About one comment in this many is a gold one, while any is left.
+    gold_every = models.PositiveSmallIntegerField(default=20)
+    support_url = models.URLField(default="https://findahelpline.com")
+
+
+class Guideline(models.Model):
+    """One version of everything that annotators are told."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="guidelines")
+    version = models.IntegerField()
+    definition = models.TextField()
+    text = models.TextField(default="")
+    # For each language, lines of "term: meaning".
+    glossary = models.JSONField(default=dict)
+    change = models.TextField(default="")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "version"], name="one_guideline_version")]
+
+
+class Labeller(models.Model):
+    """A member's standing, preferences and running totals as someone who labels."""
+
+    member = models.OneToOneField(Member, models.CASCADE, primary_key=True, related_name="labeller")
+    guideline_seen = models.IntegerField(default=0)
+    practice_attempts = models.IntegerField(default=0)
+    trained = models.BooleanField(default=False)
+    paused = models.BooleanField(default=False)
+    set_aside = models.BooleanField(default=False)
+
+    own_limit = models.PositiveIntegerField(null=True)
+    break_minutes = models.PositiveSmallIntegerField(default=30)
+    blur = models.BooleanField(default=False)
+    # Optional answers about themselves. Only `background.py` reads them, and only in aggregate.
+    background = models.JSONField(default=dict)
+
+    votes = models.IntegerField(default=0)
+    seconds = models.FloatField(default=0)
+    # The latest day of work (an ordinal date) and its votes, for the daily limit.
+    day = models.IntegerField(default=0)
+    day_votes = models.IntegerField(default=0)
+    last_vote = models.FloatField(default=0)
+    # Votes in a row that came too fast for the comment to have been read, and how many long runs there have been.
+    haste = models.IntegerField(default=0)
+    hasty_runs = models.IntegerField(default=0)
+    since_gold = models.IntegerField(default=0)
 
 
 class Round(models.Model):
     class Kind(models.TextChoices):
+        PILOT = "pilot"
         MAIN = "main"
+        RELABEL = "relabel"
         # Holds the labels and votes that came in files. Nothing in it is routed.
         IMPORTED = "imported"
+        # Holds comments with known answers, which everyone gets and which count toward nothing.
+        GOLD = "gold"
+
+    ROUTED = (Kind.PILOT, Kind.MAIN, Kind.RELABEL)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
     kind = models.CharField(max_length=10, choices=Kind)
     name = models.CharField(max_length=100)
     required = models.PositiveSmallIntegerField()
+    paused = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
 
 
@@ -30,7 +89,7 @@ class Lane(models.Model):
     """One queue of tasks. Tickets only grow, so a cursor into it only moves forward."""
 
     # Slots that were skipped or abandoned come first, so that their comments finish.
-    RETURNED, NORMAL = 100, 0
+    RETURNED, FIRST, NORMAL = 100, 10, 0
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="lanes")
     language = models.CharField(max_length=16)
@@ -53,11 +112,14 @@ class Task(models.Model):
     # No lane means that it is not offered to anyone.
     lane = models.ForeignKey(Lane, models.PROTECT, null=True, db_index=False)
     ticket = models.BigIntegerField(default=0)
+    priority = models.SmallIntegerField(db_default=Lane.NORMAL)
     required = models.PositiveSmallIntegerField()
     open_slots = models.PositiveSmallIntegerField()
     finished = models.BooleanField(default=False)
     # Its votes have been shown in a session, and can no longer be corrected.
-    revealed = models.BooleanField(default=False)
+    revealed = models.BooleanField(db_default=False)
+    # The comment has gone on to a later round, or become a gold or practice item.
+    replaced = models.BooleanField(db_default=False)
 
     # The counted votes' choices, sorted and joined by "|"; and those of them that were independent.
     pattern = models.TextField(default="")
@@ -70,7 +132,7 @@ class Task(models.Model):
         indexes = [
             models.Index(fields=["lane", "ticket"], condition=Q(open_slots__gt=0), name="task_queue"),
             models.Index(
-                fields=["round", "state", "language", "finished", "given", "pattern", "blind_pattern"],
+                fields=["round", "replaced", "state", "language", "finished", "given", "pattern", "blind_pattern"],
                 name="task_tally",
             ),
         ]
@@ -119,6 +181,8 @@ class Vote(models.Model):
         SUPERSEDED = "superseded"
         # It arrived after its slot had gone to someone else, or was a file's second vote by one person.
         EXTRA = "extra"
+        # A coordinator set its annotator's work aside.
+        ASIDE = "aside"
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="votes")
     member = models.ForeignKey(Member, models.PROTECT, related_name="votes", db_index=False)
@@ -127,11 +191,21 @@ class Vote(models.Model):
     # False if its annotator had seen others' votes or a decision on this comment or a copy.
     blind = models.BooleanField(default=True)
     request_id = models.CharField(max_length=100, default="")
+    # The version of the guidelines that it was given under; none if it was imported.
+    guideline = models.IntegerField(null=True)
+    seconds = models.FloatField(db_default=0)
+    unsure = models.BooleanField(db_default=False)
+    note = models.TextField(db_default="")
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["task", "member"], condition=Q(standing="counted"), name="one_vote")
+        ]
+        indexes = [
+            models.Index(fields=["member", "created"], name="vote_member"),
+            models.Index(fields=["member"], condition=Q(standing="aside"), name="vote_aside"),
+            models.Index(fields=["task"], condition=Q(unsure=True), name="vote_unsure"),
         ]
 
 
@@ -143,3 +217,40 @@ class Exposure(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["member", "comment"], name="one_exposure")]
+
+
+class Flag(models.Model):
+    """An annotator's report that a comment is in the wrong language or has personal data. It is not a vote."""
+
+    comment = models.ForeignKey(Comment, models.CASCADE, related_name="flags")
+    member = models.ForeignKey(Member, models.PROTECT, related_name="flags")
+    # The language that it is really in; empty for personal data.
+    language = models.CharField(max_length=16)
+    request_id = models.CharField(max_length=100)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Example(models.Model):
+    """A comment with a known answer: for practice, or mixed unseen into the work as gold."""
+
+    class Use(models.TextChoices):
+        PRACTICE = "practice"
+        GOLD = "gold"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="examples")
+    use = models.CharField(max_length=8, choices=Use)
+    # A practice item may be written by the coordinator, and then has text of its own.
+    comment = models.OneToOneField(Comment, models.CASCADE, null=True, related_name="example")
+    text = models.TextField(default="")
+    language = models.CharField(max_length=16, default="")
+    choice = models.TextField()
+    explanation = models.TextField(default="")
+
+
+class PracticeAnswer(models.Model):
+    example = models.ForeignKey(Example, models.CASCADE, related_name="answers")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="practice_answers")
+    choice = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["example", "member"], name="one_practice_answer")]

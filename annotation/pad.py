@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from itertools import chain, repeat
 
+from django.utils.translation import get_language
+
 from annotation.taxonomy import Label, Taxonomy
 
 # Physical keys, so that they work on any layout. The letters that are left out belong to commands.
-KEYS = "1234567890QERTYIOAGJKCVBNM"
+KEYS = "1234567890QWERTYIOAFGJKCVB"
 
 
 @dataclass
@@ -26,8 +28,9 @@ class Branch:
 
 def label_pad(taxonomy: Taxonomy) -> list[Branch]:
     branches: list[Branch] = []
-    for leaf, key in zip(taxonomy.leaves, chain(KEYS, repeat("")), strict=False):
-        parent = taxonomy.labels.get(leaf.parent)
+    labels = {key: label.translated(get_language()) for key, label in taxonomy.labels.items()}
+    for each, key in zip(taxonomy.choosable, chain(KEYS, repeat("")), strict=False):
+        leaf, parent = labels[each.key], labels.get(each.parent)
         if not branches or branches[-1].parent != parent:
             branches.append(Branch(parent, len(branches) % 5))
         short = leaf.name.removeprefix(f"{parent.name} " if parent else "")

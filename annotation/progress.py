@@ -2,13 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import timedelta
+from math import ceil
 from typing import NamedTuple
 
-from django.db.models import Count
+from django.db.models import Count, Min, QuerySet
+from django.utils import timezone
 
 from annotation.labellers import labellers
-from annotation.models import Assignment, Round, Task
-from annotation.routing import readable_languages, routable
+from annotation.models import Assignment, Round, Task, Vote
+from annotation.routing import routable
+from annotation.seats import readable_languages
 from annotation.votes import choices_in
 from corpus.models import Project
 from corpus.projects import comment_languages
@@ -16,6 +20,7 @@ from corpus.projects import comment_languages
 
 class Tally(NamedTuple):
     round: Round
+    replaced: bool
     state: str
     language: str
     finished: bool
@@ -25,11 +30,20 @@ class Tally(NamedTuple):
     tasks: int
 
 
-def tally_tasks(project: Project) -> list[Tally]:
+def study_rounds(project: Project) -> list[Round]:
+    return list(project.rounds.exclude(kind=Round.Kind.GOLD).order_by("pk"))
+
+
+def live_tasks(project: Project) -> QuerySet[Task]:
+    """Each comment's task in the latest round that it has reached."""
+    return Task.objects.filter(round__in=study_rounds(project), replaced__in=[False])
+
+
+def tally_tasks(project: Project, with_replaced: bool = False) -> list[Tally]:
     """Counts of alike tasks. Few kinds exist however many tasks do, and one index holds them in order."""
-    rounds = {each.pk: each for each in project.rounds.all()}
+    rounds = {each.pk: each for each in study_rounds(project)}
     rows = Task.objects.filter(round__in=rounds).values_list(*Tally._fields[:-1]).annotate(Count("id"))
-    return [Tally(rounds[round_id], *rest) for round_id, *rest in rows]
+    return [Tally(rounds[pk], replaced, *rest) for pk, replaced, *rest in rows if with_replaced or not replaced]
 
 
 @dataclass
@@ -40,6 +54,8 @@ class Progress:
     finished: int = 0
     votes: int = 0
     required: int = 0
+    # Votes a day lately; `add_pace` fills it in.
+    pace: float = 0
     # Unfinished comments that too few people read, and those that skips have left short of people.
     short_of_readers: int = 0
     skipped_out: list[int] = field(default_factory=list)
@@ -48,11 +64,18 @@ class Progress:
     def stuck(self) -> int:
         return self.short_of_readers + len(self.skipped_out)
 
+    @property
+    def days_left(self) -> int | None:
+        return ceil((self.required - self.votes) / self.pace) if self.pace else None
+
 
 def labelling_progress(project: Project, tallies: list[Tally]) -> list[Progress]:
-    people = list(labellers(project).select_related("project"))
+    people = list(labellers(project))
     rows = {language: Progress(language) for language in comment_languages(project)}
-    readers = {language: {each.pk for each in people if language in readable_languages(each)} for language in rows}
+    readers = {
+        language: {each.pk for each in people if language in readable_languages(each.languages, project.languages)}
+        for language in rows
+    }
     for tally in tallies:
         if tally.round.required and routable(tally.state, tally.language):
             row = rows[tally.language]
@@ -65,7 +88,7 @@ def labelling_progress(project: Project, tallies: list[Tally]) -> list[Progress]
                 row.short_of_readers += tally.tasks
 
     skips = Assignment.objects.filter(state="skipped").values("task")
-    involved = Assignment.objects.filter(task__in=skips, task__round__project=project, task__finished=False)
+    involved = Assignment.objects.filter(task__in=skips, task__round__in=study_rounds(project), task__finished=False)
     spare: Counter[tuple[int, str, int]] = Counter()
     for comment, language, required, member, state in involved.filter(task__lane__isnull=False).values_list(
         "task__comment", "task__language", "task__required", "member", "state"
@@ -78,3 +101,15 @@ def labelling_progress(project: Project, tallies: list[Tally]) -> list[Progress]
         if len(readers[language]) + change < required <= len(readers[language]):
             rows[language].skipped_out.append(comment)
     return [row for row in rows.values() if row.comments]
+
+
+def add_pace(project: Project, rows: list[Progress]) -> None:
+    """Over the last week, or since work began if that was later, but never over less than a day."""
+    now = timezone.now()
+    recent = Vote.objects.filter(
+        member__in=project.members.filter(user__isnull=False), created__gt=now - timedelta(days=7)
+    )
+    counted = recent.filter(standing="counted").values_list("task__language").annotate(Count("id"), Min("created"))
+    paces = {language: votes / max((now - first) / timedelta(days=1), 1) for language, votes, first in counted}
+    for row in rows:
+        row.pace = paces.get(row.language, 0)

@@ -1,8 +1,10 @@
 """Keeps the rounds' tasks in step with the corpus."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
+
+from django.db.models import QuerySet
 
 from annotation import routing
 from annotation.models import Assignment, Lane, Round, Task
@@ -13,7 +15,7 @@ from corpus.sql import chunks, fetch, insert_rows, locked, marks, update_rows
 
 TASK_COLUMNS = (
     *("round_id", "comment_id", "state", "language", "lane_id", "ticket", "required", "open_slots"),
-    *("finished", "revealed", "pattern", "blind_pattern", "given"),
+    *("finished", "pattern", "blind_pattern", "given"),
 )
 
 
@@ -37,62 +39,104 @@ def copy_sets(project: Project, among: Sequence[int] = ()) -> list[tuple[Any, ..
     )
 
 
+def in_thread_order(comments: Iterable[int]) -> list[int]:
+    places = []
+    for ids in chunks(sorted(comments)):
+        places += fetch(f"SELECT thread, position, id FROM corpus_comment WHERE id IN ({marks(ids)})", *ids)
+    return [pk for *_, pk in sorted(places)]
+
+
 def queue_comments(project: Project, among: Sequence[int] = ()) -> None:
     """Puts one of each set of copies that has no task yet into the main round, in thread order."""
     main = project.rounds.get(kind=Round.Kind.MAIN)
-    waiting = []
-    for ids in chunks(sorted(first for first, routed, _ in copy_sets(project, among) if not routed)):
-        waiting += fetch(f"SELECT thread, position, id FROM corpus_comment WHERE id IN ({marks(ids)})", *ids)
-    for ids in chunks(pk for *_, pk in sorted(waiting)):
+    for ids in chunks(in_thread_order(first for first, routed, _ in copy_sets(project, among) if not routed)):
         with locked(project.pk):
-            _add_tasks(main, ids)
+            add_tasks(main, ids)
 
 
-def _add_tasks(round_: Round, ids: list[int]) -> None:
+def add_tasks(round_: Round, ids: list[int]) -> None:
     # Read again under the lock: a comment may have been held, or queued by someone else, in the meantime.
     languages = dict(
         fetch(
             f"""
             SELECT c.id, c.language FROM corpus_comment c WHERE c.id IN ({marks(ids)}) AND c.state = 'ready'
-            AND NOT EXISTS (SELECT 1 FROM annotation_task t WHERE t.comment_id = c.id AND t.round_id = %s)
+            AND NOT EXISTS (SELECT 1 FROM annotation_task t WHERE t.comment_id = c.id AND NOT t.replaced)
             """,
             *ids,
-            round_.pk,
         )
     )
     lanes = defaultdict(list)
     for pk in ids:
         if languages.get(pk, OTHER) != OTHER:
             lanes[languages[pk]].append(pk)
-    slots = (round_.required, round_.required, False, False, "", "", "")
+    slots = (round_.required, round_.required, False, "", "", "")
     for language, comments in lanes.items():
         lane, first = routing.issue_tickets(round_.pk, language, Lane.NORMAL, len(comments))
         rows = [(round_.pk, pk, "ready", language, lane, ticket, *slots) for ticket, pk in enumerate(comments, first)]
         insert_rows(Task, TASK_COLUMNS, rows)
 
 
-def follow_comments(ids: Sequence[int]) -> None:
-    """Call under the project's lock after changing the state or language of these comments."""
-    tasks = Task.objects.filter(comment__in=ids).order_by("comment__thread", "comment__position")
-    changes, lanes = [], defaultdict(list)
-    for pk, round_id, required, *was, state, language in tasks.values_list(
-        "id", "round", "required", "state", "language", "comment__state", "comment__language"
-    ):
-        if was != [state, language]:
-            changes.append((state, language, None, pk))
-            if required and routing.routable(state, language):
-                lanes[round_id, language].append(pk)
-    update_rows(Task, ["state", "language", "lane_id"], changes)
-    leases = Assignment.objects.filter(state="leased", task__in=[pk for *_, pk in changes])
+def park(tasks: Sequence[int]) -> None:
+    """Takes these tasks out of their lanes and out of people's hands."""
+    Task.objects.filter(pk__in=tasks).update(lane=None)
+    leases = Assignment.objects.filter(state="leased", task__in=tasks)
     routing.give_back(list(leases.values_list("id", flat=True)))
-    for (round_id, language), moved in lanes.items():
-        lane, first = routing.issue_tickets(round_id, language, Lane.NORMAL, len(moved))
+
+
+def line_up(tasks: Sequence[int]) -> None:
+    """Gives new tickets, in thread order, to those of these tasks that can be offered."""
+    lanes = defaultdict(list)
+    chosen = Task.objects.filter(pk__in=tasks, replaced=False, required__gt=0).order_by(
+        "comment__thread", "comment__position"
+    )
+    for pk, round_id, state, language, priority in chosen.values_list("id", "round", "state", "language", "priority"):
+        if routing.routable(state, language):
+            lanes[round_id, language, priority].append(pk)
+    for place, moved in lanes.items():
+        lane, first = routing.issue_tickets(*place, len(moved))
         update_rows(Task, ["lane_id", "ticket"], [(lane, ticket, pk) for ticket, pk in enumerate(moved, first)])
 
 
-def queue_copies(project: Project, ids: Sequence[int]) -> None:
+def follow_comments(ids: Sequence[int]) -> None:
+    """Call under the project's lock after changing the state or language of these comments."""
+    rows = Task.objects.filter(comment__in=ids).values_list(
+        "state", "language", "comment__state", "comment__language", "id"
+    )
+    changes = [row[2:] for row in rows if row[:2] != row[2:4]]
+    update_rows(Task, ["state", "language"], changes)
+    park(tasks := [pk for *_, pk in changes])
+    line_up(tasks)
+
+
+def _queue_copies(project: Project, ids: Sequence[int]) -> None:
     """Queues what a change to these comments has left without a task: themselves, or a copy in their place."""
     if len(ids) > 500:
         queue_comments(project)
     elif ids:
         queue_comments(project, list(Comment.objects.filter(pk__in=ids).values_list("text_hash", flat=True)))
+
+
+def change_comments(project: Project, ids: Sequence[int], change: Callable[[list[int]], object]) -> int:
+    """Applies a change of state or language to these comments, a chunk at a time, and has their tasks follow."""
+    for chunk in chunks(ids):
+        with locked(project.pk):
+            change(chunk)
+            follow_comments(chunk)
+    _queue_copies(project, ids)
+    return len(ids)
+
+
+def update_comments(project: Project, comments: QuerySet[Comment], **values: Any) -> int:
+    living = comments.exclude(state=Comment.State.ERASED)
+    ids = list(living.values_list("id", flat=True))
+    return change_comments(project, ids, lambda chunk: living.filter(pk__in=chunk).update(**values))
+
+
+def exact_copies(comment: Comment) -> QuerySet[Comment]:
+    """The comment and those with the same text. What is wrong with one is wrong with them all."""
+    return Comment.objects.filter(group=comment.group, text_hash=comment.text_hash)
+
+
+def hold_comment(comment: Comment, reason: str) -> None:
+    ready = exact_copies(comment).filter(state=Comment.State.READY)
+    update_comments(comment.project, ready, state=Comment.State.HELD, held_reason=reason)

@@ -4,36 +4,36 @@ Everything here runs under the project's lock, so no two claims, votes or expiri
 the cursors right: a task that gains an open slot also gets a new ticket.
 """
 
+import random
 import time
 from collections.abc import Sequence
-from datetime import date
+from typing import NamedTuple
 
 from annotation.models import Lane
-from corpus.language import OTHER, UNDETERMINED
-from corpus.models import ALL, Member
+from annotation.seats import Seat
+from corpus.language import OTHER
+from corpus.models import Member
 from corpus.sql import execute, fetch, marks
 
 # Leases held at once: the comment on screen, and enough behind it to hide the network.
 PREFETCH = 3
 LEASE_SECONDS = 15 * 60
-
-
-def readable_languages(member: Member) -> list[str]:
-    """The lanes that a member works, in order."""
-    languages = member.project.languages
-    return [*(member.languages or languages), UNDETERMINED] if languages else [ALL]
+# Scalar subqueries, which no planner turns into a join over all of a member's work.
+NOT_DONE = """COALESCE(
+    (SELECT a.state FROM annotation_assignment a WHERE a.task_id = t.id AND a.member_id = %s), 'expired'
+) = 'expired'"""
+UNSEEN = """0 = (
+    SELECT COUNT(*) FROM annotation_task any_round JOIN annotation_assignment a ON a.task_id = any_round.id
+    WHERE any_round.comment_id = t.comment_id AND a.member_id = %s AND a.state <> 'expired'
+)"""
 
 
 def routable(state: str, language: str) -> bool:
     return state == "ready" and language != OTHER
 
 
-def today() -> int:
-    return date.today().toordinal()
-
-
-def claim(member: Member, allowance: int) -> list[int]:
-    """The ids of the comments leased to the member, topped up to a few but to no more than `allowance`."""
+def claim(seat: Seat, most: int = PREFETCH) -> list[int]:
+    """The ids of the comments leased to the member, topped up as far as their daily limit allows."""
     now = time.time()
     leases = fetch(
         """
@@ -43,57 +43,72 @@ def claim(member: Member, allowance: int) -> list[int]:
         JOIN annotation_task t ON t.id = a.task_id
         WHERE m.project_id = %s AND (m.id = %s OR a.expires < %s)
         """,
-        member.project_id,
-        member.pk,
+        seat.project,
+        seat.member,
         now,
     )
-    mine = sorted((pk, expires, comment) for pk, holder, expires, comment in leases if holder == member.pk)
-    give_back([pk for pk, holder, *_ in leases if holder != member.pk])
+    mine = sorted((pk, expires, comment) for pk, holder, expires, comment in leases if holder == seat.member)
+    give_back([pk for pk, holder, *_ in leases if holder != seat.member])
     if ageing := [pk for pk, expires, _ in mine if expires < now + LEASE_SECONDS - 60]:
         execute(
             f"UPDATE annotation_assignment SET expires = %s WHERE id IN ({marks(ageing)})", now + LEASE_SECONDS, *ageing
         )
     comments = [comment for *_, comment in mine]
-    wanted = min(PREFETCH, allowance)
-    if len(comments) < wanted:
-        for lane, last_ticket, cursor in _lanes(member):
-            comments += _take(member, lane, last_ticket, cursor, wanted - len(comments), now)
-            if len(comments) == wanted:
-                break
+    wanted = 0 if seat.paused else min(most, seat.limit - seat.today)
+    if len(comments) >= wanted:
+        return comments
+    lanes = _lanes(seat)
+    # Only among other work, where it cannot stand out.
+    if comments and seat.since_gold >= seat.gold_every:
+        comments += _take_gold(seat, [lane for gold, lane in lanes if gold], now)
+    for gold, lane in lanes:
+        if not gold and len(comments) < wanted:
+            comments += _take(seat, lane, wanted - len(comments), now)
     return comments
 
 
-def _lanes(member: Member) -> list[tuple[int, ...]]:
-    """The member's lanes that have tickets beyond their cursor, most urgent first."""
-    languages = readable_languages(member)
+class Queue(NamedTuple):
+    lane: int
+    last_ticket: int
+    cursor: int
+
+
+def _lanes(seat: Seat) -> list[tuple[bool, Queue]]:
+    """The member's lanes that have tickets beyond their cursor, most urgent first, and whether each is gold."""
     lanes = fetch(
         """
-        SELECT l.priority, l.language, l.id, l.last_ticket, COALESCE(c.ticket, 0)
+        SELECT l.priority, r.id, l.language, r.kind, l.id, l.last_ticket, COALESCE(c.ticket, 0)
         FROM annotation_round r
         JOIN annotation_lane l ON l.round_id = r.id
         LEFT JOIN annotation_cursor c ON c.lane_id = l.id AND c.member_id = %s
-        WHERE r.project_id = %s AND l.last_ticket > COALESCE(c.ticket, 0)
+        WHERE r.project_id = %s AND NOT r.paused AND l.last_ticket > COALESCE(c.ticket, 0)
         """,
-        member.pk,
-        member.project_id,
+        seat.member,
+        seat.project,
     )
-    ranked = sorted((-lane[0], languages.index(lane[1]), *lane[2:]) for lane in lanes if lane[1] in languages)
-    return [lane[2:] for lane in ranked]
+    readable = [lane for lane in lanes if lane[2] in seat.languages]
+    readable.sort(key=lambda lane: (-lane[0], -lane[1], seat.languages.index(lane[2])))
+    return [(lane[3] == "gold", Queue(*lane[4:])) for lane in readable]
 
 
-def _take(member: Member, lane: int, last_ticket: int, cursor: int, wanted: int, now: float) -> list[int]:
+def _take_gold(seat: Seat, lanes: list[Queue], now: float) -> list[int]:
+    for lane in lanes:
+        if taken := _take(seat, lane, 1, now, UNSEEN):
+            # An uneven start to the count, so that gold has no rhythm.
+            head_start = random.randint(-seat.gold_every // 2 + 1, seat.gold_every // 2)
+            execute("UPDATE annotation_labeller SET since_gold = %s WHERE member_id = %s", head_start, seat.member)
+            return taken
+    return []
+
+
+def _take(seat: Seat, queue: Queue, wanted: int, now: float, free_of: str = NOT_DONE) -> list[int]:
     tasks = fetch(
-        """
+        f"""
         SELECT t.id, t.ticket, t.comment_id FROM annotation_task t
-        WHERE t.lane_id = %s AND t.open_slots > 0 AND t.ticket > %s AND COALESCE(
-            (SELECT a.state FROM annotation_assignment a WHERE a.task_id = t.id AND a.member_id = %s), 'expired'
-        ) = 'expired'
+        WHERE t.lane_id = %s AND t.open_slots > 0 AND t.ticket > %s AND {free_of}
         ORDER BY t.ticket LIMIT %s
         """,
-        lane,
-        cursor,
-        member.pk,
-        wanted,
+        *(queue.lane, queue.cursor, seat.member, wanted),
     )
     for task, *_ in tasks:
         execute("UPDATE annotation_task SET open_slots = open_slots - 1 WHERE id = %s", task)
@@ -103,7 +118,7 @@ def _take(member: Member, lane: int, last_ticket: int, cursor: int, wanted: int,
             ON CONFLICT (task_id, member_id) DO UPDATE SET state = 'leased', expires = excluded.expires
             """,
             task,
-            member.pk,
+            seat.member,
             now + LEASE_SECONDS,
         )
     execute(
@@ -111,9 +126,9 @@ def _take(member: Member, lane: int, last_ticket: int, cursor: int, wanted: int,
         INSERT INTO annotation_cursor (member_id, lane_id, ticket) VALUES (%s, %s, %s)
         ON CONFLICT (member_id, lane_id) DO UPDATE SET ticket = excluded.ticket
         """,
-        member.pk,
-        lane,
-        tasks[-1][1] if len(tasks) == wanted else last_ticket,
+        seat.member,
+        queue.lane,
+        tasks[-1][1] if len(tasks) == wanted else queue.last_ticket,
     )
     return [comment for *_, comment in tasks]
 
@@ -121,20 +136,19 @@ def _take(member: Member, lane: int, last_ticket: int, cursor: int, wanted: int,
 def give_back(assignments: Sequence[int], state: str = "expired") -> None:
     """Ends these leases, and offers their slots again."""
     for assignment in assignments:
-        [(task, lane, round_id, language)] = fetch(
-            """
-            SELECT t.id, t.lane_id, t.round_id, t.language
-            FROM annotation_assignment a JOIN annotation_task t ON t.id = a.task_id WHERE a.id = %s
-            """,
-            assignment,
+        [(task,)] = fetch(
+            "UPDATE annotation_assignment SET state = %s WHERE id = %s RETURNING task_id", state, assignment
         )
-        execute("UPDATE annotation_assignment SET state = %s WHERE id = %s", state, assignment)
-        place = issue_tickets(round_id, language, Lane.RETURNED, 1) if lane else (None, 0)
-        execute(
-            "UPDATE annotation_task SET open_slots = open_slots + 1, lane_id = %s, ticket = %s WHERE id = %s",
-            *place,
-            task,
-        )
+        reopen(task)
+
+
+def reopen(task: int) -> None:
+    """Gives the task one more open slot."""
+    [(lane, round_id, language)] = fetch("SELECT lane_id, round_id, language FROM annotation_task WHERE id = %s", task)
+    place = issue_tickets(round_id, language, Lane.RETURNED, 1) if lane else (None, 0)
+    execute(
+        "UPDATE annotation_task SET open_slots = open_slots + 1, lane_id = %s, ticket = %s WHERE id = %s", *place, task
+    )
 
 
 def give_back_all(member: Member) -> None:

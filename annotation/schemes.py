@@ -10,6 +10,9 @@ from corpus.models import Project
 from corpus.projects import add_project
 from corpus.sql import locked
 
+# More slots than any project has people.
+EVERYONE = 30_000
+
 
 @lru_cache(maxsize=64)
 def parse(definition: str) -> Taxonomy:
@@ -26,7 +29,9 @@ def create_project(
     """A project with its main round open, so that labelling can start as soon as there are comments."""
     with locked(0):
         project = add_project(name, languages, annotators, daily_limit)
-        Scheme.objects.create(project=project, definition=json.dumps(taxonomy.definition, default=str))
+        Scheme.objects.create(project=project, definition=taxonomy.stored())
+        project.guidelines.create(version=1, definition=taxonomy.stored())
+        Round.objects.create(project=project, kind=Round.Kind.GOLD, name="Gold", required=EVERYONE)
         Round.objects.create(project=project, kind=Round.Kind.IMPORTED, name="Imported", required=0)
         Round.objects.create(project=project, kind=Round.Kind.MAIN, name="Main round", required=annotators)
     return project

@@ -4,15 +4,18 @@ A *choice* is what one person says of one comment: label keys, sorted and joined
 under a label that allows several children at once.
 """
 
+import json
 import re
 import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+import tomli_w
 
 from corpus.errors import Refused
 
@@ -31,6 +34,13 @@ class Label:
     examples: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     multiple: bool = False
+    # It keeps its votes, but can no longer be chosen.
+    retired: bool = False
+    # For each interface language, a name, definition and examples.
+    translations: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
+
+    def translated(self, language: str | None) -> "Label":
+        return replace(self, **self.translations.get(language or "", {}))
 
 
 @dataclass(frozen=True)
@@ -70,13 +80,19 @@ class Taxonomy:
         self.lineage: dict[str, tuple[str, ...]] = {"": ()}
         for entry in _entries(definition, "labels"):
             self._add(_label(entry))
-        if not 2 <= len(self.leaves) <= len(self.labels) <= MOST_LABELS:
+        if not 2 <= len(self.choosable) <= len(self.labels) <= MOST_LABELS:
             raise Refused(f"A taxonomy needs 2 to {MOST_LABELS} labels to choose from.")
         cuts = _entries(definition, "levels") or self._plain_cuts()
         self.levels = sorted(map(self._level, cuts), key=lambda level: len(level.keys))
         if len({level.name for level in self.levels}) < len(self.levels):
             raise Refused("Two levels of the taxonomy have the same name or number of classes; name them apart.")
         self._spellings = self._index_spellings()
+
+    def stored(self) -> str:
+        return json.dumps(self.definition, default=str, ensure_ascii=False)
+
+    def as_file(self) -> str:
+        return tomli_w.dumps(json.loads(self.stored()))
 
     def _add(self, label: Label) -> None:
         if label.key in self.labels:
@@ -92,6 +108,13 @@ class Taxonomy:
     @property
     def leaves(self) -> list[Label]:
         return [label for label in self.walk() if not self.children[label.key]]
+
+    @property
+    def choosable(self) -> list[Label]:
+        return [leaf for leaf in self.leaves if not self.is_retired(leaf.key)]
+
+    def is_retired(self, key: str) -> bool:
+        return any(self.labels[each].retired for each in self.lineage[key])
 
     def walk(self, parent: str = "") -> list[Label]:
         """The labels in display order: each followed by its children."""
@@ -145,6 +168,8 @@ class Taxonomy:
         for key in chosen:
             if leaves_only and self.children[key]:
                 raise Refused(f"Choose one of the labels under {self.labels[key].name}.")
+            if leaves_only and self.is_retired(key):
+                raise Refused(f"The label {self.labels[key].name} has been retired.")
         parents = {self.labels[key].parent for key in chosen}
         if len(chosen) > 1 and (len(parents) > 1 or not self.combines(next(iter(chosen)))):
             raise Refused(f"These labels cannot be chosen together: {self.describe(join(chosen))}.")
@@ -173,21 +198,21 @@ class Taxonomy:
 
         return [level for level in self.levels if keeps_every_branch(level)]
 
-    def describe(self, choice: str) -> str:
-        return " + ".join(self.labels[key].name for key in split(choice))
+    def describe(self, choice: str, language: str | None = None) -> str:
+        return " + ".join(self.labels[key].translated(language).name for key in split(choice))
 
 
-def _entries(definition: Mapping[str, Any], field: str) -> list[Mapping[str, Any]]:
-    entries = definition.get(field, [])
+def _entries(definition: Mapping[str, Any], name: str) -> list[Mapping[str, Any]]:
+    entries = definition.get(name, [])
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise Refused(f"A taxonomy's {field} must each be a [[{field}]] table.")
+        raise Refused(f"A taxonomy's {name} must each be a [[{name}]] table.")
     return entries
 
 
-def _texts(entry: Mapping[str, Any], field: str) -> tuple[str, ...]:
-    values = entry.get(field, [])
+def _texts(entry: Mapping[str, Any], name: str) -> tuple[str, ...]:
+    values = entry.get(name, [])
     if not isinstance(values, list | tuple):
-        raise Refused(f'In a taxonomy, {field} must be a list, such as ["a", "b"].')
+        raise Refused(f'In a taxonomy, {name} must be a list, such as ["a", "b"].')
     return tuple(map(str, values))
 
 
@@ -205,7 +230,19 @@ def _label(entry: Mapping[str, Any]) -> Label:
         examples=_texts(entry, "examples"),
         aliases=_texts(entry, "aliases"),
         multiple=entry.get("multiple") is True,
+        retired=entry.get("retired") is True,
+        translations=_translations(entry.get("translations", {})),
     )
+
+
+def _translations(entries: Any) -> dict[str, dict[str, Any]]:
+    if not isinstance(entries, dict) or not all(isinstance(entry, dict) for entry in entries.values()):
+        raise Refused("A label's translations must be tables, such as [labels.translations.ta].")
+    return {
+        language: {name: str(entry[name]) for name in ("name", "definition") if entry.get(name)}
+        | ({"examples": _texts(entry, "examples")} if "examples" in entry else {})
+        for language, entry in entries.items()
+    }
 
 
 @cache

@@ -1,15 +1,24 @@
 """Casting, correcting and skipping. Callers hold the project's lock."""
 
+import time
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
+
+from django.utils.translation import gettext as _
 
 from annotation import routing
 from annotation.models import Exposure, Vote
+from annotation.seats import Seat, this_day
 from corpus.errors import Conflict
 from corpus.models import Member
 from corpus.sql import execute, fetch, now
 
-COUNTED, SUPERSEDED, EXTRA = Vote.Standing.COUNTED.value, Vote.Standing.SUPERSEDED.value, Vote.Standing.EXTRA.value
+COUNTED, SUPERSEDED, EXTRA, ASIDE = Vote.Standing.values
+# Longer than this on one comment is taken for a break, and is not counted as active time.
+LONGEST_LOOK = 120.0
+# Nobody reads faster than this many characters a second; this many such votes in a row make a hasty run.
+FASTEST_READING, HASTY_RUN = 100, 10
 
 
 def pattern_of(choices: Iterable[str]) -> str:
@@ -20,100 +29,126 @@ def choices_in(pattern: str) -> list[str]:
     return pattern.split("|") if pattern else []
 
 
+@dataclass
+class Cast:
+    """A vote as it is sent."""
+
+    comment: int
+    choice: str
+    request_id: str = ""
+    # How long the comment was on screen, and the guidelines then in force, if the page says.
+    seconds: float | None = None
+    guideline: int | None = None
+    unsure: bool = False
+    note: str = ""
+
+
 class Slot(NamedTuple):
     assignment: int
     state: str
     task: int
     required: int
     open_slots: int
+    characters: int
+    set_aside: bool
     revealed: bool
     exposed: bool
 
 
-def _slot(member: Member, comment: int) -> Slot:
+def find_slot(seat: Seat, comment: int) -> Slot:
     found = fetch(
         """
-        SELECT a.id, a.state, t.id, t.required, t.open_slots, t.revealed, EXISTS (
+        SELECT a.id, a.state, t.id, t.required, t.open_slots, c.characters, l.set_aside, t.revealed, EXISTS (
             SELECT 1 FROM annotation_exposure e JOIN corpus_comment seen ON seen.id = e.comment_id
             WHERE e.member_id = a.member_id AND seen."group" = c."group"
         )
         FROM annotation_task t
         JOIN corpus_comment c ON c.id = t.comment_id
         JOIN annotation_assignment a ON a.task_id = t.id AND a.member_id = %s
-        WHERE t.comment_id = %s ORDER BY t.id DESC LIMIT 1
+        JOIN annotation_labeller l ON l.member_id = a.member_id
+        WHERE t.comment_id = %s ORDER BY a.state = 'leased' DESC, a.id DESC LIMIT 1
         """,
-        member.pk,
+        seat.member,
         comment,
     )
     if not found:
-        raise Conflict("That comment was not given to you.")
+        raise Conflict(_("That comment was not given to you."))
     return Slot(*found[0])
 
 
-def cast_vote(member: Member, comment: int, choice: str, request_id: str) -> str:
+def cast_vote(seat: Seat, cast: Cast) -> str:
     """Stores the vote once however often it is sent, and returns its standing."""
-    slot = _slot(member, comment)
+    slot = find_slot(seat, cast.comment)
     others, earlier = [], None
-    for pk, voter, their_choice, blind, standing, request in fetch(
+    for pk, voter, choice, blind, standing, request in fetch(
         "SELECT id, member_id, choice, blind, standing, request_id FROM annotation_vote WHERE task_id = %s", slot.task
     ):
-        if voter == member.pk and request_id and request == request_id:
+        if voter == seat.member and cast.request_id and request == cast.request_id:
             return str(standing)
-        if standing == COUNTED and voter == member.pk:
-            earlier = pk, their_choice
+        if standing == COUNTED and voter == seat.member:
+            earlier = pk, choice
         elif standing == COUNTED:
-            others.append((their_choice, blind))
+            others.append((choice, blind))
 
-    if earlier and earlier[1] == choice:
+    if earlier and earlier[1] == cast.choice and not cast.unsure:
         return COUNTED
     if earlier and (slot.revealed or slot.exposed):
-        raise Conflict("Votes on that comment have been revealed, so yours can no longer be changed.")
+        raise Conflict(_("Votes on that comment have been revealed, so yours can no longer be changed."))
     late = not earlier and slot.state != "leased"
-    standing = EXTRA if late and not slot.open_slots else COUNTED
+    standing = EXTRA if slot.set_aside or (late and not slot.open_slots) else COUNTED
+    seconds = min(time.time() - seat.last_vote if cast.seconds is None else cast.seconds, LONGEST_LOOK)
     if earlier:
         execute("UPDATE annotation_vote SET standing = %s WHERE id = %s", SUPERSEDED, earlier[0])
     execute(
         """
-        INSERT INTO annotation_vote (task_id, member_id, choice, standing, blind, request_id, created)
-        VALUES (%s, %s, %s, %s, %s, %s, %s)
+        INSERT INTO annotation_vote
+            (task_id, member_id, choice, standing, blind, request_id, created, guideline, seconds, unsure, note)
+        VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
         """,
-        *(slot.task, member.pk, choice, standing, not slot.exposed, request_id, now()),
+        *(slot.task, seat.member, cast.choice, standing, not slot.exposed, cast.request_id, now()),
+        *(min(cast.guideline or seat.guideline, seat.guideline), seconds, cast.unsure, cast.note),
     )
-    if standing == EXTRA:
-        return EXTRA
-
-    counted = [*others, (choice, not slot.exposed)]
-    execute(
-        "UPDATE annotation_task SET pattern = %s, blind_pattern = %s, finished = %s, open_slots = %s WHERE id = %s",
-        pattern_of(each for each, _ in counted),
-        pattern_of(each for each, blind in counted if blind),
-        len(counted) == slot.required,
-        slot.open_slots - late,
-        slot.task,
-    )
-    if not earlier:
+    if standing == COUNTED:
+        store_tally(slot.task, slot.required, [*others, (cast.choice, not slot.exposed)], slots_taken=late)
+    if standing == COUNTED and not earlier:
         execute("UPDATE annotation_assignment SET state = 'done' WHERE id = %s", slot.assignment)
-        [(member.day, member.day_votes)] = fetch(
-            """
-            UPDATE corpus_member SET day_votes = CASE WHEN day = %s THEN day_votes + 1 ELSE 1 END, day = %s
-            WHERE id = %s RETURNING day, day_votes
-            """,
-            *(routing.today(), routing.today(), member.pk),
-        )
-    return COUNTED
+        _count_work(seat, seconds, hasty=seconds < min(0.3 + slot.characters / FASTEST_READING, 3))
+    return standing
 
 
-def skip(member: Member, comment: int) -> None:
+def store_tally(task: int, required: int, counted: Sequence[tuple[str, bool]], slots_taken: int = 0) -> None:
+    """`counted` has each counted vote's choice, and whether it was independent."""
+    execute(
+        """
+        UPDATE annotation_task SET pattern = %s, blind_pattern = %s, finished = %s, open_slots = open_slots - %s
+        WHERE id = %s
+        """,
+        pattern_of(choice for choice, _blind in counted),
+        pattern_of(choice for choice, blind in counted if blind),
+        *(len(counted) >= required, int(slots_taken), task),
+    )
+
+
+def _count_work(seat: Seat, seconds: float, hasty: bool) -> None:
+    [(seat.today, seat.since_gold)] = fetch(
+        """
+        UPDATE annotation_labeller SET
+            day_votes = CASE WHEN day = %s THEN day_votes + 1 ELSE 1 END, day = %s, last_vote = %s,
+            votes = votes + 1, since_gold = since_gold + 1, seconds = seconds + %s,
+            hasty_runs = hasty_runs + CASE WHEN haste + 1 = %s THEN %s ELSE 0 END, haste = (haste + 1) * %s
+        WHERE member_id = %s RETURNING day_votes, since_gold
+        """,
+        *(this_day(), this_day(), time.time(), seconds, HASTY_RUN, int(hasty), int(hasty), seat.member),
+    )
+
+
+def skip(seat: Seat, comment: int) -> None:
     """The comment is never offered to this member again. A vote already given stands."""
-    slot = _slot(member, comment)
+    slot = find_slot(seat, comment)
     if slot.state == "leased":
         routing.give_back([slot.assignment], "skipped")
     elif slot.state == "expired":
         execute("UPDATE annotation_assignment SET state = 'skipped' WHERE id = %s", slot.assignment)
-
-
-def votes_today(member: Member) -> int:
-    return member.day_votes if member.day == routing.today() else 0
 
 
 def record_exposure(member: Member, comments: Sequence[int]) -> None:

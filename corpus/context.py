@@ -5,15 +5,13 @@ from typing import Any
 
 from corpus.sql import fetch, marks
 
-SPAN = 2
-
 
 def speaker_letter(number: int) -> str:
     """A to Z, then AA; "" for an unknown author."""
     return speaker_letter((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
 
 
-def in_context(ids: Sequence[int], span: int = SPAN) -> list[dict[str, Any]]:
+def in_context(ids: Sequence[int], span: int) -> list[dict[str, Any]]:
     """Each readable comment with its parent and `span` comments of its thread on either side. One that is alone
     in its thread gets its neighbours under the same video, or in the same file, instead."""
     if not ids:

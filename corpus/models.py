@@ -37,9 +37,6 @@ class Member(models.Model):
     languages = models.JSONField(default=list)
     active = models.BooleanField(default=True)
     consented = models.DateTimeField(null=True)
-    # Votes given on the latest day of work (an ordinal date), for the daily limit.
-    day = models.IntegerField(default=0)
-    day_votes = models.IntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "project"], name="one_membership")]

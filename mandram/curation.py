@@ -1,14 +1,13 @@
 """A coordinator's changes to the corpus, each carried through to the rounds and everything built on them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from functools import reduce
 
 from django.db.models import Case, QuerySet, Value, When
 
-from adjudication.decisions import edit_notes
-from annotation.queueing import follow_comments, queue_copies
+from annotation.queueing import change_comments, exact_copies, update_comments
 from corpus import erasure
 from corpus.errors import Conflict, Refused
 from corpus.models import Comment, Job, Project, Source
@@ -17,38 +16,20 @@ from corpus.projects import comment_languages, hasher_for
 from corpus.sql import chunks, locked
 from corpus.text import amend_texts
 from corpus.words import fold
+from mandram.notes import edit_notes
 from releases.models import Release, ReleaseItem
 
 READY, HELD, EXCLUDED, ERASED = Comment.State
 
 
-def _change(project: Project, ids: Sequence[int], change: Callable[[list[int]], object]) -> int:
-    for chunk in chunks(ids):
-        with locked(project.pk):
-            change(chunk)
-            follow_comments(chunk)
-    queue_copies(project, ids)
-    return len(ids)
-
-
-def _update(project: Project, comments: QuerySet[Comment], **values: Any) -> int:
-    living = comments.exclude(state=ERASED)
-    ids = list(living.values_list("id", flat=True))
-    return _change(project, ids, lambda chunk: living.filter(pk__in=chunk).update(**values))
-
-
 def clear_comment(comment: Comment) -> None:
-    _update(comment.project, Comment.objects.filter(pk=comment.pk, state=HELD), state=READY, held_reason="")
-
-
-def hold_comment(comment: Comment, reason: str) -> None:
-    _update(comment.project, Comment.objects.filter(pk=comment.pk, state=READY), state=HELD, held_reason=reason)
+    update_comments(comment.project, exact_copies(comment).filter(state=HELD), state=READY, held_reason="")
 
 
 def set_language(project: Project, comments: QuerySet[Comment], language: str) -> int:
     if language not in comment_languages(project):
         raise Refused("Choose one of the project's languages.")
-    return _update(project, comments.exclude(language=language), language=language)
+    return update_comments(project, comments.exclude(language=language), language=language)
 
 
 def exclude_source(source: Source, reason: str) -> int:
@@ -56,14 +37,14 @@ def exclude_source(source: Source, reason: str) -> int:
         raise Refused("Give a reason for excluding the source. Releases will state it.")
     source.excluded = scrub(reason.strip()).text
     source.save(update_fields=["excluded"])
-    return _update(source.project, source.comments.all(), state=EXCLUDED)
+    return update_comments(source.project, source.comments.all(), state=EXCLUDED)
 
 
 def restore_source(source: Source) -> int:
     source.excluded = ""
     source.save(update_fields=["excluded"])
     state = Case(When(held_reason="", then=Value(READY.value)), default=Value(HELD.value))
-    return _update(source.project, source.comments.filter(state=EXCLUDED), state=state)
+    return update_comments(source.project, source.comments.filter(state=EXCLUDED), state=state)
 
 
 def _amend(project: Project, texts: dict[int, str]) -> int:
@@ -88,6 +69,7 @@ def mask_span(comment: Comment, span: str, mask: str) -> None:
             raise Conflict("The comment does not have those exact characters.")
         copies = project.comments.filter(text_hash=comment.text_hash).exclude(state=ERASED)
         texts = dict.fromkeys(copies.values_list("id", flat=True), comment.text.replace(found, mask))
+        edit_notes(project, lambda note: note.replace(comment.text, texts[comment.pk]))
         edit_notes(project, lambda note: note.replace(found, mask), list(texts))
         _amend(project, texts)
 
@@ -149,9 +131,14 @@ def erase(project: Project, plan: Erasure) -> Job:
     """Erases at once, and returns the job that then clears the database's files."""
 
     def blank(ids: list[int]) -> None:
-        erasure.blank_comments(project, ids)
+        # Guidelines and notes on other comments may quote these.
+        distinctive = Comment.objects.filter(pk__in=ids, tokens__gte=erasure.DISTINCTIVE)
+        quotes = list(distinctive.values_list("text", flat=True))
+        edit_notes(project, lambda note: reduce(lambda text, quote: text.replace(quote, "[ERASED]"), quotes, note))
         edit_notes(project, lambda note: "", ids)
+        project.examples.filter(comment__in=ids).delete()
+        erasure.blank_comments(project, ids)
 
     erasure.blank_comments(project, [], plan.authors)
-    _change(project, plan.comments, blank)
+    change_comments(project, plan.comments, blank)
     return erasure.request_purge(project, timedelta())

@@ -1,6 +1,7 @@
 """Template filters that every page has."""
 
 from django import template
+from django.utils.translation import gettext
 
 from corpus.language import language_name
 from corpus.models import ALL
@@ -10,7 +11,8 @@ register = template.Library()
 
 @register.filter
 def language(code: str) -> str:
-    return "All languages" if code == ALL else language_name(code)
+    """A language's name, in the page's language where Django has it."""
+    return "All languages" if code == ALL else "-".join(map(gettext, language_name(code).split("-")))
 
 
 @register.filter

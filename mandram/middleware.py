@@ -1,8 +1,10 @@
 from collections.abc import Callable
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -36,4 +38,29 @@ class RefusalMiddleware(MiddlewareMixin):
         if request.method == "POST" and origin and url_has_allowed_host_and_scheme(origin, request.get_host()):
             messages.error(request, str(exception))
             return redirect(origin)
-        return render(request, "notice.html", {"title": "That did not work", "text": exception}, status=status)
+        return render(
+            request,
+            "notice.html",
+            {"title": translation.gettext("That did not work"), "text": exception},
+            status=status,
+        )
+
+
+# The pages that annotators use. Coordinators' pages are in English only.
+TRANSLATED = {"login", "join", "projects", "overview", "label", "guidelines", "practice", "own-votes", "preferences"}
+TRANSLATED |= {"session", "session-ballot", "session-command", "api-votes", "api-flags", "api-skips"}
+
+
+def use_english(request: HttpRequest) -> None:
+    request.translated = False  # type: ignore[attr-defined]
+    translation.activate(settings.LANGUAGE_CODE)
+
+
+class LanguageMiddleware(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> None:
+        use_english(request)
+
+    def process_view(self, request: HttpRequest, *_: object) -> None:
+        if request.resolver_match and request.resolver_match.url_name in TRANSLATED:
+            request.translated = True  # type: ignore[attr-defined]
+            translation.activate(translation.get_language_from_request(request))

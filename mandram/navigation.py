@@ -5,26 +5,37 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from corpus.access import COORDINATORS, EVERYONE, FACILITATORS
 from corpus.models import Role
 
 LABELLERS = (Role.ANNOTATOR, Role.ADJUDICATOR)
 # A title, who sees it, and the pages that belong to it, its own first.
-STAGES = [
+Entries = list[tuple[Any, tuple[Role, ...], list[str]]]
+STAGES: Entries = [
     ("Comments", COORDINATORS, ["comments", "comment", "imports", "upload", "review", "sources", "privacy"]),
-    ("Labelling", COORDINATORS, ["progress", "label"]),
-    ("Label", LABELLERS, ["label"]),
-    ("Agreement", FACILITATORS, ["agreement"]),
-    ("Disputes", FACILITATORS, ["disputes", "session"]),
+    (
+        "Labelling",
+        COORDINATORS,
+        ["progress", "rounds", "examples", "settings", "label", "practice", "own-votes", "preferences"],
+    ),
+    (_("Label"), LABELLERS, ["label", "practice"]),
+    (_("Agreement"), FACILITATORS, ["agreement"]),
+    (_("Disputes"), FACILITATORS, ["disputes", "session"]),
     ("Releases", COORDINATORS, ["releases", "release"]),
     ("Baselines", COORDINATORS, ["baselines"]),
 ]
-BESIDE = [("Guidelines", EVERYONE, ["guidelines"]), ("People", COORDINATORS, ["people", "person"])]
+BESIDE: Entries = [
+    (_("My votes"), LABELLERS, ["own-votes"]),
+    (_("Guidelines"), EVERYONE, ["guidelines", "edit-guidelines", "taxonomy"]),
+    (_("Preferences"), LABELLERS, ["preferences"]),
+    ("People", COORDINATORS, ["people", "person"]),
+]
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
-    context: dict[str, Any] = {"demo": settings.DEMO}
+    context: dict[str, Any] = {"demo": settings.DEMO, "interface_languages": settings.LANGUAGES}
     if not (member := getattr(request, "member", None)) or not request.resolver_match:
         return context
     here = getattr(request, "section", request.resolver_match.url_name)

@@ -1,10 +1,14 @@
 from django.conf import settings
 from django.urls import include, path
 
-from mandram.pages import accounts, comments, imports, overview, people, privacy, projects
+from mandram.pages import accounts, comments, imports, overview, people, privacy, projects, rounds, taxonomy
 
 project_pages = [
-    *(pattern for module in (overview, people, imports, comments, privacy) for pattern in module.urlpatterns),
+    *(
+        pattern
+        for module in (overview, people, imports, comments, privacy, rounds, taxonomy)
+        for pattern in module.urlpatterns
+    ),
     *(path("", include(f"{app}.views")) for app in ("annotation", "adjudication", "releases", "baselines")),
 ]
 urlpatterns = [

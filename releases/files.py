@@ -1,8 +1,6 @@
 """A release's files. They are made afresh for each export and never stored, so an erased comment is in none."""
 
-import csv
 import hashlib
-import io
 import zipfile
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -14,22 +12,15 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.template.loader import render_to_string
 
+from annotation.guidelines import as_markdown
 from annotation.schemes import parse
 from annotation.taxonomy import split
 from corpus.errors import Refused
-from corpus.listing import json_lines
+from corpus.listing import csv_lines, json_lines
 from corpus.models import Comment
-from corpus.sql import chunks
 from releases.models import Release, ReleaseItem
 
 File = tuple[str, Iterable[bytes]]
-
-
-def as_text_cell(value: Any) -> Any:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    if isinstance(value, list):
-        value = ",".join(value)
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
 def readable_items(release: Release) -> QuerySet[ReleaseItem]:
@@ -72,20 +63,18 @@ class Export:
 
     def _table(self) -> Iterator[bytes]:
         header = ["id", "text", "language", "group", "fold", *self.labels(""), "rule", "copies"]
-        # The mark tells Excel that the file is UTF-8.
-        yield f"\ufeff{','.join(header)}\r\n".encode()
-        for chunk in chunks(self._data()):
-            csv.writer(page := io.StringIO()).writerows(map(as_text_cell, row.values()) for row in chunk)
-            yield page.getvalue().encode()
+        return csv_lines(header, (row.values() for row in self._data()))
 
     def _votes(self) -> Iterator[dict[str, Any]]:
         for pk, votes in self.items.exclude(votes="[]").values_list("comment", "votes").iterator():
-            for annotator, choice, blind in orjson.loads(votes):
+            for annotator, choice, blind, standing, guideline in orjson.loads(votes):
                 yield {
                     "id": str(pk),
                     "annotator": f"annotator-{annotator}",
                     "labels": split(choice),
                     "independent": blind,
+                    "set_aside": standing != "counted",
+                    "guideline": guideline,
                 }
 
     def _decisions(self) -> Iterator[dict[str, Any]]:
@@ -101,7 +90,7 @@ class Export:
     def _unresolved(self) -> Iterator[dict[str, Any]]:
         open_items = self.items.filter(fold=None).values_list("comment", "comment__text", "language", "votes")
         for pk, text, language, votes in open_items.iterator():
-            choices = [split(choice) for _, choice, _ in orjson.loads(votes)]
+            choices = [split(choice) for _, choice, _, standing, _ in orjson.loads(votes) if standing == "counted"]
             yield {"id": str(pk), "text": text, "language": language, "votes": choices}
 
     def files(self) -> Iterator[File]:
@@ -122,6 +111,12 @@ class Export:
             "decisions.jsonl": json_lines(self._decisions()),
             "unresolved.jsonl": json_lines(self._unresolved()),
         }
+        if (
+            guideline := self.release.project.guidelines.filter(created__lte=self.release.created)
+            .order_by("version")
+            .last()
+        ):
+            contents["guidelines.md"] = iter([as_markdown(guideline).encode()])
         for name, pieces in contents.items():
             yield name, summed(name, pieces)
         release, project = self.release, self.release.project

@@ -6,18 +6,18 @@ from functools import cache
 from typing import Any
 
 import orjson
-from django.db.models import F, Max
+from django.db.models import F, Max, Q
 from django.utils import timezone
 
 from adjudication.consensus import Outcome, settle
 from adjudication.disputes import current_decisions
 from annotation.agreement.report import measure_project
 from annotation.models import Task, Vote
-from annotation.progress import tally_tasks
+from annotation.progress import study_rounds, tally_tasks
 from annotation.queueing import copy_sets
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Taxonomy, split
-from annotation.votes import COUNTED, choices_in
+from annotation.votes import ASIDE, COUNTED, choices_in
 from corpus import jobs
 from corpus.errors import Refused
 from corpus.importing.batches import first_unfinished_id
@@ -41,7 +41,7 @@ class Item:
     group: int
     copies: int
     fold: int | None = None
-    votes: list[tuple[int, str, bool]] = field(default_factory=list)
+    votes: list[tuple[Any, ...]] = field(default_factory=list)
 
 
 def start_freeze(project: Project, folds: int = 5, seed: int = 0, rewordings: bool = False) -> Job:
@@ -73,6 +73,7 @@ def _freeze(job: Job, folds: int, seed: int, rewordings: bool) -> Release:
         items = _read_items(project, taxonomy, version)
         tallies = tally_tasks(project)
         states = count_states(project)
+        agreement = measure_project(project, tallies)
     gold = [item for item in items if item.outcome.choice]
     if not gold:
         raise Refused("No comment has a settled label yet, so there is nothing to release.")
@@ -89,7 +90,8 @@ def _freeze(job: Job, folds: int, seed: int, rewordings: bool) -> Release:
         | {state: states[state] for state in ("held", "excluded", "erased")},
         "rewordings": rewordings,
         "exclusions": list(project.sources.exclude(excluded="").values_list("excluded", flat=True).distinct()),
-        "agreement": measure_project(project, tallies)["results"],
+        "agreement": agreement["results"],
+        "agreement_with_votes_set_aside": agreement["with_set_aside"],
     }
 
     release = project.releases.create(
@@ -117,7 +119,9 @@ def _read_items(project: Project, taxonomy: Taxonomy, version: int) -> list[Item
         task: (pk, choice) for task, pk, choice in current_decisions(project).values_list("task", "id", "choice")
     }
     copies = {routed: size for _, routed, size in copy_sets(project) if size > 1}
-    tasks = Task.objects.filter(round__in=list(project.rounds.all()), state=Comment.State.READY, finished=True)
+    tasks = Task.objects.filter(round__in=study_rounds(project), state=Comment.State.READY)
+    # A decision stands even if its comment has since been reopened for another vote.
+    tasks = tasks.filter(Q(finished=True) | Q(pk__in=current_decisions(project).values("task")))
     rows = tasks.filter(comment__lt=first_unfinished_id(project)).order_by("round")
     by_comment: dict[int, Item] = {}
     by_task: dict[int, Item] = {}
@@ -126,18 +130,19 @@ def _read_items(project: Project, taxonomy: Taxonomy, version: int) -> list[Item
     ).iterator():
         decision, decided = decisions.get(pk, (None, ""))
         item = Item(comment, language, outcome(pattern, given, decided), decision, group, copies.get(comment, 1))
-        # A later round outranks an earlier one, unless it left the comment without a label.
-        if item.outcome.choice or comment not in by_comment:
-            by_comment[comment] = by_task[pk] = item
+        # A comment keeps its earlier label until a later round has finished with it.
+        by_comment[comment] = by_task[pk] = item
 
     hasher = hasher_for(project)
-    votes = Vote.objects.filter(task__round__project=project, standing=COUNTED)
+    votes = Vote.objects.filter(task__round__project=project, standing__in=[COUNTED, ASIDE])
     # Shuffled for each release, so that a pseudonym cannot be followed from one to the next.
     members = sorted(project.members.values_list("id", flat=True), key=lambda pk: hasher.number(f"{version} {pk}"))
     pseudonyms = {member: number for number, member in enumerate(members, 1)}
-    for task, member, choice, blind in votes.values_list("task", "member", "choice", "blind").iterator():
+    for task, member, *vote in votes.values_list(
+        "task", "member", "choice", "blind", "standing", "guideline"
+    ).iterator():
         if task in by_task:
-            by_task[task].votes.append((pseudonyms[member], choice, blind))
+            by_task[task].votes.append((pseudonyms[member], *vote))
     return [by_comment[comment] for comment in sorted(by_comment)]
 
 
@@ -147,7 +152,7 @@ def _group_rewordings(project: Project, items: list[Item]) -> None:
 
     firsts = dict(project.comments.filter(group=F("id")).order_by("id").values_list("id", "fingerprint"))
     ids = list(firsts)
-    joined = dict(zip(ids, group(firsts.values(), rewordings=True).tolist(), strict=True))
+    joined = dict(zip(ids, group(map(bytes, firsts.values()), rewordings=True).tolist(), strict=True))
     for item in items:
         item.group = ids[joined[item.group]] if item.group in joined else item.group
 

@@ -35,7 +35,7 @@ class ReleaseItem(models.Model):
     # None for an unresolved dispute, which is outside the gold data.
     fold = models.SmallIntegerField(null=True)
     copies = models.IntegerField()
-    # JSON: a [pseudonym's number, choice, independent] for each counted vote.
+    # JSON: a [pseudonym's number, choice, independent, standing, guideline version] for each vote.
     votes = models.TextField()
 
     class Meta:

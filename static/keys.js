@@ -10,8 +10,11 @@ addEventListener("keydown", (event) => {
   const key = event.code.replace(/^(Key|Digit|Numpad)/, "");
   // Enter belongs to whatever the Tab key has reached.
   if (!key || (key === "Enter" && event.target.matches(":is(a, button, summary):focus-visible"))) return;
-  const scope = document.querySelector("dialog[open]") ?? document;
-  const control = [...scope.querySelectorAll(`[data-key="${key}"]`)].find((each) => each.offsetParent);
+  const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);
+  const usable = (each) =>
+    each.dataset.anywhere === "always" ||
+    (dialog ? dialog.contains(each) : each.getClientRects().length || "anywhere" in each.dataset);
+  const control = [...document.querySelectorAll(`[data-key="${key}"]`)].find(usable);
   if (control) {
     event.preventDefault();
     control.click();

@@ -1,42 +1,41 @@
 // The labelling page. The next comments are already here, so a key shows one at once and saves behind it.
 import "./keys.js";
 import { Outbox } from "./outbox.js";
+import { drawThread } from "./thread.js";
 
 const BATCH = 100;
 const $ = (id) => document.getElementById(id);
-const choices = [...document.querySelectorAll(".choice")];
-const { api, member } = $("bench").dataset;
-
-let queue = [];
-let shown = null;
-let today = 0;
-let limit = Infinity;
-let resting = false;
-let trouble = false;
+const all = (selector) => [...document.querySelectorAll(selector)];
+const page = $("bench").dataset;
+const choices = all(".choice");
 const history = [];
 
-const outbox = new Outbox(api, member, {
+let queue = [];
+let shown;
+let shownAt = 0;
+let standing = { today: 0, limit: Infinity, paused: false, guideline: +page.guideline };
+let resting = "";
+let restedAt = Date.now();
+let trouble = false;
+
+const outbox = new Outbox(page.api, page.member, {
   answered(answer) {
-    ({ today, limit } = answer);
+    standing = answer;
     const unsent = new Set(outbox.entries.map((entry) => entry.body.item));
-    const offered = new Map(answer.items.map((item) => [item.id, item]));
+    const offered = new Set(answer.items.map((item) => item.id));
     // What is already lined up keeps its place, and one being revised is not the server's to offer.
     const kept = queue.filter((item) => item.chosen || offered.has(item.id));
     const fresh = answer.items.filter((item) => !unsent.has(item.id) && !kept.some(({ id }) => id === item.id));
     queue = [...kept, ...fresh];
     if (trouble) complain("");
     trouble = false;
-    if (answer.standing === "extra")
-      complain("Others had finished that comment while you were away. Your vote is kept, but is not counted.");
+    if (answer.standing === "extra") complain(page.extra);
     render();
   },
   refused: complain,
   stalled(signedOut) {
     trouble = true;
-    complain(
-      signedOut ? "You are signed out. Your votes are kept on this device." : "No connection. Your votes are kept on this device, and will be sent.",
-      signedOut,
-    );
+    complain(signedOut ? page.signedOut : page.offline, signedOut);
     render();
   },
 });
@@ -47,45 +46,45 @@ function complain(text, offerSignIn = false) {
   $("problem").lastElementChild.hidden = !offerSignIn;
 }
 
-function element(tag, className, textContent = "") {
-  return Object.assign(document.createElement(tag), { className, textContent });
-}
-
-function entry({ text, language, speaker, nearby }, kind) {
-  const row = element("div", `entry ${kind}${nearby ? " nearby" : ""}`);
-  if (speaker && !nearby) row.append(element("span", "speaker", speaker));
-  const code = language.split("-")[0];
-  row.append(Object.assign(element("p", "text", text), { dir: "auto", lang: code.length <= 3 && code !== "all" ? code : "" }));
-  return row;
-}
-
-function show(item) {
-  $("title").textContent = item.title;
-  for (const side of ["before", "after"])
-    $(side).replaceChildren(...item.context.filter((each) => each.side === side).map((each) => entry(each, "around")));
-  $("comment").replaceChildren(entry(item, "focus"));
-  $("comment").scrollIntoView({ block: $("comment").offsetHeight > $("reading").offsetHeight ? "start" : "center" });
+function pause() {
+  if (standing.guideline > page.guideline) return "changed";
+  if (queue.length) return resting;
+  if (outbox.entries.length || trouble) return "";
+  return standing.paused ? "paused" : standing.today >= standing.limit ? "limit" : "finished";
 }
 
 function render() {
-  const item = resting ? null : (queue[0] ?? null);
+  const reason = pause();
+  const item = reason ? null : (queue[0] ?? null);
   const unsaved = outbox.entries.length;
-  const pause = resting ? "batch" : item || unsaved || trouble ? "" : today >= limit ? "limit" : "finished";
-  for (const panel of document.querySelectorAll("[data-pause]")) panel.hidden = panel.dataset.pause !== pause;
+  for (const panel of all("[data-pause]")) panel.hidden = panel.dataset.pause !== reason;
   $("thread").hidden = !item;
   if (item !== shown) {
     shown = item;
-    if (item) show(item);
-    for (const button of choices) {
-      button.disabled = !item;
-      button.classList.toggle("earlier", Boolean(item?.chosen?.includes(button.dataset.label)));
-    }
+    if (item) drawThread(item);
+    for (const button of choices) button.classList.toggle("earlier", Boolean(item?.chosen?.includes(button.dataset.label)));
+    for (const button of all(".acts")) button.disabled = !item;
+    for (const dialog of all("#languages, #personal")) dialog.close();
     press([]);
+    doubt(false);
+    veil(Boolean(item && page.blur));
   }
-  $("skip").disabled = !item;
   $("undo").disabled = !history.length;
-  $("today").textContent = today;
-  $("saving").textContent = unsaved ? (trouble ? `${unsaved} not saved yet` : "Saving…") : "All saved";
+  $("today").textContent = standing.today;
+  $("saving").textContent = unsaved ? (trouble ? `${unsaved} ${page.unsaved}` : page.saving) : page.saved;
+}
+
+function veil(on) {
+  $("reveal").hidden = !on;
+  $("thread").inert = on;
+  for (const button of choices) button.disabled = on || !shown;
+  shownAt = performance.now();
+}
+
+function doubt(on) {
+  $("unsure").ariaPressed = on;
+  $("doubt").hidden = !on;
+  $("note").value = "";
 }
 
 function press(buttons) {
@@ -93,41 +92,89 @@ function press(buttons) {
   $("confirm").hidden = !buttons.length;
 }
 
-function pressed() {
-  return choices.filter((button) => button.ariaPressed === "true");
-}
+const pressed = () => choices.filter((button) => button.ariaPressed === "true");
 
-function finish(labels) {
+function finish(route, body) {
   if (!shown) return;
   const item = queue.shift();
   if (!trouble) complain("");
-  const counted = today + outbox.entries.filter(({ route }) => route === "votes/").length + 1;
-  resting = labels.length > 0 && !item.chosen && counted % BATCH === 0 && counted < limit;
-  history.push({ ...item, chosen: labels.length ? labels : (item.chosen ?? []) });
+  if (route !== "flags/") history.push({ ...item, chosen: body.labels ?? item.chosen ?? [] });
   history.splice(0, history.length - 20);
-  if (labels.length) outbox.add("votes/", { item: item.id, labels });
-  else outbox.add("skips/", { item: item.id });
+  outbox.add(route, { item: item.id, ...body });
   render();
 }
 
-for (const button of choices)
-  button.addEventListener("click", () => {
-    const { label, combines } = button.dataset;
-    if (!combines) return finish([label]);
-    const others = pressed().filter((each) => each !== button && each.dataset.combines === combines);
-    press(button.ariaPressed === "true" ? others : [...others, button]);
-  });
-$("confirm").addEventListener("click", () => finish(pressed().map((button) => button.dataset.label)));
-$("skip").addEventListener("click", () => finish([]));
-$("undo").addEventListener("click", () => {
-  queue.unshift(history.pop());
-  resting = false;
-  render();
-});
-$("resume").addEventListener("click", () => {
-  resting = false;
-  render();
-});
-$("define").addEventListener("click", () => $("definitions").showModal());
+function vote(labels) {
+  const count = standing.today + outbox.entries.filter(({ route }) => route === "votes/").length + 1;
+  const seconds = (performance.now() - shownAt) / 1000;
+  const minutes = +page.breakMinutes;
+  // Some minutes away from the page were a break already.
+  if (seconds > 300) restedAt = Date.now();
+  if (!shown.chosen && count % BATCH === 0) resting = "batch";
+  else if (minutes && Date.now() - restedAt > minutes * 60000) resting = "break";
+  const unsure = !$("doubt").hidden && { unsure: true, note: $("note").value };
+  finish("votes/", { labels, seconds, guideline: page.guideline, ...unsure });
+}
 
+async function withContext(id, span) {
+  try {
+    return await outbox.ask("context/", { item: id, span });
+  } catch (error) {
+    complain(error.detail ?? page.offline);
+  }
+}
+
+function on(selector, action) {
+  for (const button of all(selector)) button.addEventListener("click", () => action(button));
+}
+
+on(".choice", (button) => {
+  const { label, combines } = button.dataset;
+  if (!combines) return vote([label]);
+  const others = pressed().filter((each) => each !== button && each.dataset.combines === combines);
+  press(button.ariaPressed === "true" ? others : [...others, button]);
+});
+on("#confirm", () => vote(pressed().map((button) => button.dataset.label)));
+on("#skip", () => finish("skips/", {}));
+on("[data-language]", (button) => finish("flags/", { language: button.dataset.language }));
+on("#withdraw", () => finish("flags/", { personal_data: true }));
+on("#undo", () => {
+  queue.unshift(history.pop());
+  resting = "";
+  render();
+});
+on(".resume", () => {
+  resting = "";
+  restedAt = Date.now();
+  render();
+});
+on("#unsure", () => {
+  doubt($("doubt").hidden);
+  $("note").focus();
+});
+$("note").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && $("note").blur());
+on("#widen", async () => {
+  const item = shown;
+  item.span = (item.span ?? +page.span) + 5;
+  const wider = await withContext(item.id, item.span);
+  if (!wider) return;
+  Object.assign(item, { whole: wider.context.length === item.context.length, context: wider.context });
+  if (item === shown) drawThread(item);
+});
+on("#reveal", () => veil(false));
+on("[data-opens]", (button) => $(button.dataset.opens).showModal());
+on("#more", (button) => (button.ariaExpanded = button.ariaExpanded !== "true"));
+
+const title = document.title;
+on("#hide", () => {
+  if ($("curtain").open) return $("curtain").close();
+  document.title = "…";
+  $("curtain").showModal();
+});
+$("curtain").addEventListener("close", () => (document.title = title));
+
+const revising = new URLSearchParams(location.search).get("revise");
+const revised = revising && (await withContext(revising, page.span));
+if (revised) queue.push(revised);
+window.history.replaceState(null, "", location.pathname);
 outbox.flush();

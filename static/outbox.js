@@ -1,5 +1,5 @@
 // Votes wait here until the server has them, through reloads, lost connections and expired logins.
-// An entry has ids and label keys only, never a comment's text.
+// An entry has ids, label keys and the annotator's own note, never a comment's text.
 export class Outbox {
   #sending = false;
   #wait = 500;
@@ -34,27 +34,35 @@ export class Outbox {
       while (!answered || this.entries.length);
       this.#wait = 500;
     } catch (error) {
-      this.stalled(error.message === "signed out");
+      this.stalled(Boolean(error.signedOut));
       setTimeout(() => this.flush(), (this.#wait = Math.min(this.#wait * 2, 8000)));
     } finally {
       this.#sending = false;
     }
   }
 
-  async #send({ route, body }) {
+  // Rejects with the server's `detail` if it refused, and without one if it could not be asked.
+  async ask(route, body) {
     const response = await fetch(this.api + route, {
       method: "POST",
       headers: { "Content-Type": "application/json", "X-CSRFToken": document.cookie.match(/csrftoken=([^;]+)/)?.[1] },
       body: JSON.stringify(body),
       signal: AbortSignal.timeout(20000),
     });
-    if ([401, 403, 404].includes(response.status)) throw new Error("signed out");
-    const refusal = body.request_id && [400, 409].includes(response.status);
-    if (!response.ok && !refusal) throw new Error("unreachable");
-    const answer = await response.json();
+    if (response.ok) return response.json();
+    const { detail } = [400, 409].includes(response.status) ? await response.json() : {};
+    throw Object.assign(new Error(detail), { detail, signedOut: [401, 403, 404].includes(response.status) });
+  }
+
+  // True if the server answered with comments, and false if it refused the entry for good.
+  async #send({ route, body }) {
+    const outcome = await this.ask(route, body).catch((error) => {
+      if (error.detail && body.request_id) return error;
+      throw error;
+    });
     this.entries = this.entries.filter((entry) => entry.body.request_id !== body.request_id);
-    if (refusal) this.refused(answer.detail);
-    else this.answered(answer);
-    return !refusal;
+    if (outcome.detail) this.refused(outcome.detail);
+    else this.answered(outcome);
+    return !outcome.detail;
   }
 }

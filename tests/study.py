@@ -77,7 +77,7 @@ class Study:
     def person(self, alias, role="annotator", languages=(), consent=True):
         member = add_member(self.project, alias, role, languages)
         if consent:
-            record_consent(member)
+            record_consent(member.pk)
         return Person(self, member)
 
     def annotators(self, count=3):
@@ -125,7 +125,7 @@ class Study:
         return labelling_progress(self.project, tally_tasks(self.project))
 
     def session(self, size=30):
-        record_consent(self.owner.member)
+        record_consent(self.owner.member.pk)
         return sessions.start_session(self.owner.member, size)
 
     def freeze(self, folds=2, seed=0):

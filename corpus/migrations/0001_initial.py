@@ -155,8 +155,6 @@ class Migration(migrations.Migration):
                 ('languages', models.JSONField(default=list)),
                 ('active', models.BooleanField(default=True)),
                 ('consented', models.DateTimeField(null=True)),
-                ('day', models.IntegerField(default=0)),
-                ('day_votes', models.IntegerField(default=0)),
                 ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to=settings.AUTH_USER_MODEL)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='corpus.project')),
             ],

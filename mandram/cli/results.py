@@ -21,6 +21,11 @@ def agreement(project: str) -> tuple[dict[str, Any], str]:
     notes = [
         f"Level {row['level']} ({row['language']}) is withheld: the votes are too coarse." for row in report["withheld"]
     ]
+    if report["with_set_aside"]:
+        notes += [
+            "With the votes that were set aside:",
+            table(report["with_set_aside"], ["language", "level", "alpha"]),
+        ]
     columns = ["language", "level", "alpha", "low", "high", "items", "reading"]
     return report, "\n".join([table(report["results"], columns), *notes])
 

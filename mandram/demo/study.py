@@ -15,10 +15,14 @@ from django.utils.crypto import salted_hmac
 
 from adjudication import sessions
 from annotation import routing
+from annotation.examples import add_example
+from annotation.guidelines import publish
 from annotation.labellers import record_consent
+from annotation.models import Example
 from annotation.schemes import create_project, taxonomy_of
+from annotation.seats import find_seat
 from annotation.taxonomy import presets
-from annotation.votes import cast_vote
+from annotation.votes import Cast, cast_vote
 from baselines.runs import start_suite
 from corpus.accounts import add_member
 from corpus.importing.staging import stage
@@ -54,6 +58,7 @@ def build_study(say: Callable[[str], object]) -> None:
     Project.objects.filter(pk=project.pk).update(simulated=True)
     visitors = {role: add_member(project, f"demo-{role}", role) for role in Role.values}
     script = _import_threads(project)
+    _write_guidelines(project)
     say("Simulating three annotators and a session…")
     _simulate_votes(project, script)
     _settle_some(visitors[Role.ADJUDICATOR], script)
@@ -86,20 +91,43 @@ def _import_threads(project: Project) -> dict[int, dict[str, str]]:
     return {pk: script[origin_id] for pk, origin_id in project.comments.values_list("id", "origin_id")}
 
 
+def _write_guidelines(project: Project) -> None:
+    text = "## Reading a comment\n\n- Judge what it **says**, not what its author may think.\n- Sarcasm counts as what it means."
+    glossary = {
+        "ta": "திருநங்கை: a trans woman; the respectful word",
+        "ta-en": "thirunangai: a trans woman; the respectful word",
+    }
+    publish(project, 1, "The first guidelines.", text, glossary)
+    for comment, label, why in (
+        ("It took my family two years, and now we are closer than ever.", "hope-speech", "It offers someone hope."),
+        (
+            "Some people say it is a disease. They are wrong.",
+            "counter-speech",
+            "It quotes an insult only to reject it.",
+        ),
+    ):
+        add_example(project, Example.Use.PRACTICE, [label], why, text=comment)
+
+
 def _simulate_votes(project: Project, script: dict[int, dict[str, str]]) -> None:
     chance, leaves = random.Random(0), [leaf.key for leaf in taxonomy_of(project).leaves]
     for number in (1, 2, 3):
         member = add_member(project, f"simulated-{number}", Role.ANNOTATOR)
-        record_consent(member)
+        record_consent(member.pk)
         for language in LANGUAGES:
-            member.languages = [language]
+            seat = find_seat(member.user_id, SLUG)
+            assert seat
+            seat.languages = [language]
             tasks = project.comments.filter(language=language, tasks__isnull=False).count()
             with locked(project.pk):
                 for _ in range(tasks - LEFT_FOR_THE_VISITOR * (number == 3)):
-                    [comment] = routing.claim(member, 1)
+                    [comment] = routing.claim(seat, 1)
                     line, draw = script[comment], chance.random()
                     second_thought = line.get("also", line["label"]) if draw < 0.5 else line["label"]
-                    cast_vote(member, comment, chance.choice(leaves) if draw < SLIPS else second_thought, "")
+                    choice = chance.choice(leaves) if draw < SLIPS else second_thought
+                    cast_vote(
+                        seat, Cast(comment, choice, seconds=chance.uniform(4, 14), unsure="also" in line and draw < 0.2)
+                    )
 
 
 def _settle_some(adjudicator: Member, script: dict[int, dict[str, str]]) -> None:

@@ -11,13 +11,15 @@ from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.views.i18n import set_language
 
 from corpus import accounts
 from corpus.sql import fetch
 
 
 class SignInForm(AuthenticationForm):
-    error_messages = AuthenticationForm.error_messages | {"invalid_login": "That alias and password do not match."}
+    error_messages = AuthenticationForm.error_messages | {"invalid_login": _("That alias and password do not match.")}
 
     def clean_username(self) -> str:
         # Phones capitalise the first letter.
@@ -37,8 +39,8 @@ class PasswordForm(forms.Form):
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     link = accounts.live_link(secret)
     if not link:
-        text = "It has been used, replaced or is over a week old. Sign in, or ask your coordinator for a new one."
-        return render(request, "notice.html", {"title": "This link no longer works", "text": text}, status=404)
+        text = _("It has been used, replaced or is over a week old. Sign in, or ask your coordinator for a new one.")
+        return render(request, "notice.html", {"title": _("This link no longer works"), "text": text}, status=404)
     form = PasswordForm(request.POST or None)
     if form.is_valid():
         login(request, accounts.use_link(link, form.cleaned_data["password"], request.POST.get("alias", "")))
@@ -59,5 +61,6 @@ urlpatterns = [
     path("healthz", health, name="health"),
     path("join/<slug:secret>/", join, name="join"),
     path("login/", auth.LoginView.as_view(template_name="accounts/login.html", form_class=SignInForm), name="login"),
+    path("language/", login_not_required(set_language), name="language"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
 ]

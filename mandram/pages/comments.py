@@ -10,6 +10,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from adjudication.labels import settled_labels, tasks_labelled
+from annotation.queueing import hold_comment
+from annotation.rounds import prioritise
 from annotation.schemes import taxonomy_of
 from annotation.votes import record_exposure
 from corpus import listing
@@ -59,8 +61,12 @@ def comments(request: HttpRequest, member: Member) -> HttpResponse:
     if request.method == "POST":
         if "all" not in request.POST:
             found = found.filter(pk__in=[whole_number({"id": pk}, "id") for pk in request.POST.getlist("id")])
-        changed = curation.set_language(project, found, request.POST.get("language", ""))
-        messages.success(request, f"Changed the language of {changed:,} comment{'s' * (changed != 1)}.")
+        action = request.POST.get("action", "")
+        if action in ("first", "normal"):
+            changed = prioritise(project, found, first=action == "first")
+        else:
+            changed = curation.set_language(project, found, action)
+        messages.success(request, f"Changed {changed:,} comment{'s' * (changed != 1)}.")
         return redirect(request.get_full_path())
     ids, total = listing.page_of(found, whole_number(request.GET, "after", 0), PAGE + 1)
     shown = list(Comment.objects.filter(pk__in=ids[:PAGE]).select_related("source").order_by("pk"))
@@ -85,7 +91,7 @@ def comment_page(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
         if "span" in form:
             curation.mask_span(comment, form.get("span", ""), form.get("mask", ""))
         elif "hold" in form:
-            curation.hold_comment(comment, "held by a coordinator")
+            hold_comment(comment, "held by a coordinator")
         elif "clear" in form:
             curation.clear_comment(comment)
         else:

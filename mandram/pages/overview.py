@@ -8,32 +8,35 @@ from django.urls import path
 from django_htmx.http import HttpResponseClientRefresh
 
 from adjudication.disputes import count_disputes, current_decisions
-from annotation.agreement.report import measure_project
-from annotation.labellers import labellers
+from annotation.agreement.report import measure_overall
+from annotation.labellers import labeller_of, labellers, votes_today
 from annotation.progress import labelling_progress, tally_tasks
-from annotation.votes import votes_today
+from annotation.routing import routable
 from baselines.runs import latest_run, result_rows
 from corpus.access import COORDINATORS, EVERYONE, project_page
 from corpus.jobs import job_status
 from corpus.listing import count_states, held_comments
-from corpus.models import ALL, Comment, Job, Member, Project
+from corpus.models import Comment, Job, Member, Project
+from mandram.middleware import use_english
 from releases.freezing import latest_release
 
 
 def _standing(project: Project) -> dict[str, Any]:
     tallies, states, release = tally_tasks(project), count_states(project), latest_release(project)
     progress = labelling_progress(project, tallies)
+    unfinished = {each.round for each in tallies if not each.finished and routable(each.state, each.language)}
     run = release and latest_run(release)
-    agreement = measure_project(project, [each._replace(language=ALL) for each in tallies])["results"]
+    agreement = measure_overall(project, tallies)
     return {
         "comments": states["ready"] + states["held"],
         "held": held_comments(project).count(),
         "people": labellers(project).count(),
         **{count: sum(getattr(row, count) for row in progress) for count in ("votes", "required", "stuck")},
         "settled": sum(each.tasks for each in tallies if each.finished and each.state == Comment.State.READY),
-        "alphas": [row for row in agreement if row["language"] == ALL and row["alpha"] is not None],
+        "alphas": [row for row in agreement if row["alpha"] is not None],
         "disputes": count_disputes(project, tallies).total(),
         "decided": current_decisions(project).count(),
+        "waiting": any(each.paused for each in unfinished) and all(each.paused for each in unfinished),
         "release": release,
         "scores": sorted(row["macro_f1"] for row in result_rows(run) if row["model"] == "default") if run else [],
         "jobs": project.jobs.filter(state__in=Job.OPEN).exclude(kind="purge"),
@@ -49,6 +52,7 @@ def _next_step(project: Project, now: dict[str, Any]) -> str:
     steps = {
         "import": not now["comments"],
         "invite": now["required"] and now["people"] < project.annotators,
+        "resume": now["waiting"],
         "unstick": now["stuck"],
         "settle": now["disputes"],
         "review": now["held"],
@@ -63,9 +67,13 @@ def _next_step(project: Project, now: dict[str, Any]) -> str:
 @project_page(EVERYONE)
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    context = {"sessions": project.sessions.filter(closed=None), "today": votes_today(member)}
+    context: dict[str, Any] = {"sessions": project.sessions.filter(closed=None)}
     if not member.coordinates:
-        return render(request, "projects/welcome.html", context)
+        labeller = labeller_of(member)
+        return render(
+            request, "projects/welcome.html", context | {"labeller": labeller, "today": votes_today(labeller)}
+        )
+    use_english(request)
     now = _standing(project)
     return render(request, "projects/overview.html", context | now | {"step": _next_step(project, now)})
 

@@ -1,15 +1,17 @@
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from annotation.labellers import change_member
-from annotation.models import Vote
+from annotation import quality
+from annotation.background import summarise_background
+from annotation.labellers import change_member, labeller_of
+from annotation.quality import work_records
 from corpus.access import COORDINATORS, project_page
 from corpus.accounts import add_member, issue_link
+from corpus.errors import Refused
 from corpus.forms import checked
 from corpus.models import Member, Role
 
@@ -20,9 +22,11 @@ class RoleForm(forms.Form):
 
 def _list(request: HttpRequest, coordinator: Member, linked: Member | None = None) -> HttpResponse:
     project = coordinator.project
-    votes = Vote.objects.filter(member__project=project, standing="counted").values_list("member").annotate(Count("id"))
-    counts, people = dict(votes), project.members.select_related("user").order_by("-active", "pk")
-    context = {"people": [(person, counts.get(person.pk, 0)) for person in people], "roles": Role.choices}
+    context: dict[str, object] = {
+        "records": work_records(project),
+        "roles": Role.choices,
+        "background": summarise_background(project),
+    }
     if linked:
         base = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
         local = request.get_host().startswith(("127.", "localhost", "[::1]")) and not settings.PUBLIC_URL
@@ -42,12 +46,28 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
     return _list(request, member, added)
 
 
+def _steer(subject: Member, action: str) -> str:
+    if action == "set-aside":
+        return f"Set aside {quality.set_aside(subject):,} votes. Those comments go to other people."
+    if action == "bring-back":
+        return f"{quality.bring_back(subject):,} votes count again."
+    quality.pause(subject, action == "pause")
+    return f"{subject.alias} is {'paused' if action == 'pause' else 'back at work'}."
+
+
 @project_page(COORDINATORS)
 def person(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
-    subject = get_object_or_404(member.project.members, pk=pk, user__isnull=False)
+    subject, form = get_object_or_404(member.project.members, pk=pk), request.POST
     if request.method != "POST":
-        return render(request, "projects/person.html", {"person": subject, "roles": Role.choices})
-    if "link" in request.POST:
+        flags = subject.flags.order_by("-pk")[:20]
+        context = {"person": subject, "labeller": labeller_of(subject), "roles": Role.choices, "flags": flags}
+        return render(request, "projects/person.html", context)
+    if "work" in form:
+        messages.success(request, _steer(subject, form.get("work", "")))
+        return redirect(request.path)
+    if not subject.user:
+        raise Refused("Someone known only from a file has no account to change.")
+    if "link" in form:
         return _list(request, member, subject)
     role = checked(RoleForm(request.POST))["role"]
     change_member(subject, role, request.POST.getlist("languages"), "active" in request.POST)

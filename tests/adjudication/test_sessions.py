@@ -5,8 +5,8 @@ from adjudication.disputes import count_disputes
 from adjudication.models import Decision
 from annotation.models import Vote
 from annotation.progress import tally_tasks
+from annotation.queueing import hold_comment
 from annotation.taxonomy import presets
-from mandram import curation
 from tests.study import COUNTER, HD, HOPE, HT, NONE, TD, rows_of
 
 VOTES = {"agreed": [HOPE] * 3, "how severe": [HD, HD, HT], "what is it": [HD, TD, NONE], "plain": [NONE] * 3}
@@ -125,7 +125,7 @@ def test_a_deferred_dispute_waits_for_the_next_session(study, room):
 
 
 def test_a_comment_that_is_held_leaves_the_screen(study, room):
-    curation.hold_comment(study.comment("how severe"), "a test")
+    hold_comment(study.comment("how severe"), "a test")
     page = room.people[0].get("sessions/1/").text
     assert "withdrawn" in page and "how severe" not in page
     assert room.command("decide", labels=HD).status_code == 409

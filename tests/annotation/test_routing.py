@@ -8,7 +8,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.labellers import change_member
-from annotation.models import Assignment, Task, Vote
+from annotation.models import Assignment, Labeller, Task, Vote
+from annotation.quality import set_aside
+from annotation.queueing import hold_comment
+from annotation.rounds import prioritise, raise_annotators
 from mandram import curation
 from tests.study import HD, HOPE, NONE, scrape
 
@@ -143,7 +146,7 @@ def test_the_daily_limit(make_study):
     study.add(*numbered(6))
     person = study.person("keen")
     assert person.label_all() == numbered(4)
-    study.project.members.update(day=1)
+    Labeller.objects.update(day=1)
     assert person.label_all() == numbered(2, start=4)
 
 
@@ -159,12 +162,15 @@ def test_a_vote_takes_the_same_few_queries_however_much_is_done(study):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_any_run_of_events_ends_with_exactly_three_votes_each(study, seed):
-    chance, people, seen, added = random.Random(seed), study.annotators(5), [], 0
+def test_any_run_of_events_ends_with_exactly_the_votes_required(study, seed):
+    chance, people, seen, added = random.Random(seed), study.annotators(7), [], 0
     for step in range(150):
         if step % 50 == 0:
             added += study.add(*numbered(8, start=added))["imported"]
-        person, event = chance.choice(people), chance.choice(["next", "vote", "vote", "expire", "skip", "hold"])
+        person, event = (
+            chance.choice(people),
+            chance.choice(["next", "vote", "vote", "expire", "skip", "hold", "first", "stop"]),
+        )
         theirs = [item for who, item in seen if who is person]
         if event == "next" or not theirs:
             seen += [(person, item) for item in person.next()]
@@ -176,14 +182,22 @@ def test_any_run_of_events_ends_with_exactly_three_votes_each(study, seed):
         elif event == "skip" and person in people[:2]:
             person.api("skips", item=theirs[-1]["id"])
         elif event == "hold":
-            curation.hold_comment(study.project.comments.get(pk=theirs[-1]["id"]), "a test")
+            hold_comment(study.project.comments.get(pk=theirs[-1]["id"]), "a test")
+        elif event == "first":
+            prioritise(study.project, study.project.comments.filter(text=f"comment {chance.randrange(added)}"))
+        elif event == "stop":
+            person.post("label/stop/")
+        if step == 70:
+            raise_annotators(study.project, 4)
+        if step == 110:
+            set_aside(people[-1].member)
         check_slots()
     for comment in study.project.comments.filter(state="held"):
         curation.clear_comment(comment)
     for person in people * 2:
         person.label_all()
     check_slots()
-    assert voters() == dict.fromkeys(numbered(24), 3)
+    assert voters() == dict.fromkeys(numbered(24), 4)
 
 
 def test_many_processes_give_exactly_three_votes_each(install, tmp_path):

@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 
 from annotation.models import Task, Vote
+from annotation.queueing import hold_comment
 from corpus.accounts import issue_token
-from mandram import curation
 from tests.study import HD, HOPE, NONE, scrape
 
 
@@ -83,7 +83,7 @@ def test_tokens(study, person):
 def test_a_comment_comes_with_its_parent_and_neighbours_and_no_platform_id(study):
     replies = [(f"Ugroot.{number}", "Quill" if number % 2 else "Marrow", f"reply {number}") for number in range(1, 9)]
     study.load(scrape(("Ugroot", "Quill", "the parent"), *replies))
-    curation.hold_comment(study.comment("reply 4"), "a test")
+    hold_comment(study.comment("reply 4"), "a test")
     person = study.person("reader")
     items = person.next()
     while items[0]["text"] != "reply 5":

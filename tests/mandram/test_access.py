@@ -15,13 +15,15 @@ from corpus.models import Link
 from mandram.logs import PrivateFormatter
 from tests.study import HD, HOPE, HT, NONE, Person
 
-PUBLIC = {"health", "join", "login", "logout"}
+PUBLIC = {"health", "join", "login", "logout", "language"}
 SIGNED_IN = {"projects", "new-project"}
 MEMBERS = {"overview", "label", "stop", "guidelines", "session", "session-ballot"}
-MEMBERS |= {"api-consent", "api-next", "api-votes", "api-skips"}
+MEMBERS |= {"api-consent", "api-next", "api-votes", "api-skips", "api-flags", "api-context"}
+MEMBERS |= {"practice", "own-votes", "preferences"}
 FACILITATORS = {"agreement", "disputes", "session-command"}
 COORDINATORS = {"job", "people", "person", "imports", "upload", "comments", "comment", "sources", "review", "privacy"}
 COORDINATORS |= {"erase", "progress", "releases", "release", "download", "baselines"}
+COORDINATORS |= {"rounds", "examples", "settings", "hours", "edit-guidelines", "taxonomy", "taxonomy-file"}
 
 
 def routes(patterns=None, prefix="/"):
@@ -94,7 +96,10 @@ def test_an_annotator_sees_no_trace_of_anothers_vote(study):
     watcher, *others = study.annotators()
 
     def everything():
-        pages = [watcher.get(page).text for page in ("", "label/", "guidelines/", "agreement/", "people/")]
+        pages = [
+            watcher.get(page).text
+            for page in ("", "label/", "guidelines/", "votes/", "practice/", "agreement/", "people/")
+        ]
         return [re.sub(r'csrfmiddlewaretoken" value="\w+', "", page) for page in pages], watcher.next()
 
     before = everything()
@@ -115,7 +120,7 @@ def test_markup_is_shown_as_text_everywhere(make_study):
     study.freeze()
     for name, address in addresses(study, "x"):
         page = study.owner.client.get(address, {"q": markup})
-        assert page.streaming or markup not in page.text, name
+        assert "html" not in page["Content-Type"] or markup not in page.text, name
         assert "default-src 'self'" in page["Content-Security-Policy"]
 
 

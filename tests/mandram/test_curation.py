@@ -2,6 +2,7 @@ import pytest
 
 from adjudication import sessions
 from adjudication.models import Decision
+from annotation.queueing import hold_comment
 from corpus.errors import Refused
 from mandram import curation
 from tests.study import HD, HOPE, NONE, files_of, rows_of, scrape, table
@@ -87,7 +88,7 @@ def test_a_held_comment_reaches_annotators_only_once_it_is_cleared(study):
     study.load(THREAD)
     person = study.person("reader")
     person.next()
-    curation.hold_comment(study.comment("zanzibar"), "possible name")
+    hold_comment(study.comment("zanzibar"), "possible name")
     assert "zanzibar" not in str(person.next())
     study.owner.post(
         "review/", id=study.comment("zanzibar").pk, action="mask-and-clear", span="zanzibar", mask="[ADDRESS]"
@@ -122,7 +123,7 @@ def test_languages_are_corrected_in_bulk(make_study):
     study.add("semma one", "semma two", "plain", language="en")
     reader = study.person("reader", languages=["ta-en"])
     assert reader.next() == []
-    study.owner.post("comments/?q=semma", language="ta-en", all="")
-    study.owner.post("comments/", language="other", id=study.comment("two").pk)
+    study.owner.post("comments/?q=semma", action="ta-en", all="")
+    study.owner.post("comments/", action="other", id=study.comment("two").pk)
     assert [comment["language"] for comment in study.comments()] == ["ta-en", "other", "en"]
     assert reader.label_all() == ["semma one"]

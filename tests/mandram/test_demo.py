@@ -7,7 +7,8 @@ PAGES = {
     "home": "", "comments": "comments/", "thread": "comments/7/", "sources": "sources/", "review": "review/",
     "privacy": "privacy/", "progress": "progress/", "agreement": "agreement/", "disputes": "disputes/",
     "releases": "releases/", "release": "releases/1/", "baselines": "baselines/", "guidelines": "guidelines/",
-    "person": "people/1/",
+    "person": "people/1/", "rounds": "rounds/", "examples": "examples/", "settings": "settings/",
+    "taxonomy": "taxonomy/", "edit-guidelines": "guidelines/edit/",
 }  # fmt: skip
 
 
@@ -32,6 +33,16 @@ def test_one_person_tries_every_role(tmp_path, browser):
         check_page(page, "annotator-home")
         page.get_by_role("link", name="Start labelling").click()
         page.get_by_role("button", name="I understand").click()
+        page.get_by_role("button", name="I have read this").click()
+        for answer in ("6", "1"):
+            page.keyboard.press(answer)
+            check_page(page, "practice")
+            page.keyboard.press("Enter")
+            expect(page.get_by_text("The answer is")).to_be_visible()
+            check_page(page, "practice-answer")
+            page.keyboard.press("Enter")
+            expect(page.get_by_text("The answer is")).to_be_hidden()
+        page.get_by_role("link", name="Start labelling").click()
         for done in range(1, 15):
             expect(page.locator("#comment")).to_be_visible()
             page.keyboard.press("7")
@@ -40,7 +51,10 @@ def test_one_person_tries_every_role(tmp_path, browser):
         page.keyboard.press("d")
         check_page(page, "definitions")
         page.keyboard.press("d")
-        page.get_by_role("button", name="Stop for now").click()
+        page.get_by_role("button", name="Stop").click()
+        for name in ("My votes", "Preferences"):
+            page.get_by_role("link", name=name).click()
+            check_page(page, name.lower().replace(" ", "-"))
 
         page.get_by_role("button", name="Adjudicator").click()
         page.get_by_role("link", name="Join session").click()

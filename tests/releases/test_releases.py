@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
+from annotation.queueing import hold_comment
 from corpus.errors import Refused
 from mandram import curation
 from releases.files import write_folder
@@ -88,7 +89,7 @@ def test_later_votes_leave_a_release_alone_but_masks_and_holds_reach_it(study):
     release = study.freeze()
     people[0].vote({"id": study.comment("third").pk}, HOPE)
     curation.mask_span(study.comment("about"), "Quill", "[NAME]")
-    curation.hold_comment(study.comment("second"), "a test")
+    hold_comment(study.comment("second"), "a test")
     files = files_of(release)
     assert [(row["text"], row["label_7"]) for row in rows_of(release)] == [("about [NAME]", HD), ("third", NONE)]
     manifest = json.loads(files.pop("manifest.json"))

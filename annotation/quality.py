@@ -1,0 +1,121 @@
+"""How each person is doing, and what a coordinator can do about it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Sum
+from django.db.models.functions import TruncDate
+
+from annotation import routing
+from annotation.labellers import labeller_of
+from annotation.models import Labeller, Round, Task, Vote
+from annotation.schemes import taxonomy_of
+from annotation.taxonomy import Taxonomy, split
+from annotation.votes import ASIDE, COUNTED, store_tally
+from corpus.errors import Refused
+from corpus.models import Member, Project
+from corpus.sql import chunks, locked
+
+CHUNK = 200
+
+
+def is_right(taxonomy: Taxonomy, choice: str, answer: str) -> bool:
+    """The same labels, or finer ones under an answer whose label has since been split."""
+    return choice == answer or all(answer in taxonomy.lineage[key] for key in split(choice))
+
+
+@dataclass
+class Record:
+    member: Member
+    labeller: Labeller
+    votes: int
+    gold: int
+    gold_right: int
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.gold_right / self.gold if self.gold else None
+
+    @property
+    def hours(self) -> float:
+        return self.labeller.seconds / 3600
+
+    @property
+    def pace(self) -> float | None:
+        """Seconds a comment."""
+        return self.labeller.seconds / self.labeller.votes if self.labeller.votes else None
+
+
+def work_records(project: Project) -> list[Record]:
+    taxonomy, gold, right = taxonomy_of(project), Counter[int](), Counter[int]()
+    checks = Vote.objects.filter(task__round=project.rounds.get(kind=Round.Kind.GOLD), standing__in=[COUNTED, ASIDE])
+    for member, choice, answer in checks.filter(task__replaced=False, blind=True).values_list(
+        "member", "choice", "task__given"
+    ):
+        gold[member] += 1
+        right[member] += is_right(taxonomy, choice, answer)
+    from_files = Vote.objects.filter(member__in=project.members.filter(user=None)).values_list("member")
+    imported = dict(from_files.annotate(Count("id")))
+    records = []
+    for each in project.members.select_related("user", "labeller").order_by("-active", "pk"):
+        labeller = getattr(each, "labeller", None) or Labeller()
+        records.append(Record(each, labeller, imported.get(each.pk, labeller.votes), gold[each.pk], right[each.pk]))
+    return records
+
+
+def hours_by_day(project: Project) -> Iterator[list[Any]]:
+    """Rows of alias, date (UTC), votes and active hours. Corrections and uncounted votes were work too."""
+    votes = Vote.objects.filter(member__in=project.members.filter(user__isnull=False)).annotate(
+        day=TruncDate("created")
+    )
+    days = (
+        votes.values_list("member__alias", "day").annotate(Count("id"), Sum("seconds")).order_by("member__alias", "day")
+    )
+    for alias, day, count, seconds in days:
+        yield [alias, day.isoformat(), count, round(seconds / 3600, 3)]
+
+
+def pause(member: Member, paused: bool) -> None:
+    with locked(member.project_id):
+        if labeller_of(member).set_aside and not paused:
+            raise Refused("Bring their votes back first: while those are set aside, they stay paused.")
+        Labeller.objects.filter(member=member).update(paused=paused)
+        routing.give_back_all(member)
+
+
+def _retally(task: Task, slots_taken: int = 0) -> None:
+    counted = list(task.votes.filter(standing=COUNTED).values_list("choice", "blind"))
+    store_tally(task.pk, task.required, counted, slots_taken)
+
+
+def set_aside(member: Member) -> int:
+    """Pauses them, and gives each of their votes' slots to someone else. The votes are kept."""
+    pause(member, True)
+    Labeller.objects.filter(member=member).update(set_aside=True)
+    votes = list(member.votes.filter(standing=COUNTED).values_list("id", flat=True))
+    for ids in chunks(votes, CHUNK):
+        with locked(member.project_id):
+            tasks = list(Task.objects.filter(votes__in=ids, votes__standing=COUNTED))
+            Vote.objects.filter(pk__in=ids).update(standing=ASIDE)
+            for task in tasks:
+                _retally(task)
+                if task.required:
+                    routing.reopen(task.pk)
+    return len(votes)
+
+
+def bring_back(member: Member) -> int:
+    """Counts their votes again wherever the slot is still open; the others become extra. They stay paused."""
+    restored = 0
+    for ids in chunks(list(member.votes.filter(standing=ASIDE).values_list("id", flat=True)), CHUNK):
+        with locked(member.project_id):
+            for vote in Vote.objects.filter(pk__in=ids, standing=ASIDE).select_related("task"):
+                fits = vote.task.open_slots > 0 or not vote.task.required
+                Vote.objects.filter(pk=vote.pk).update(standing=COUNTED if fits else Vote.Standing.EXTRA)
+                if fits:
+                    _retally(vote.task, slots_taken=bool(vote.task.required))
+                    restored += 1
+    Labeller.objects.filter(member=member).update(set_aside=False)
+    return restored

@@ -1,0 +1,45 @@
+"""Whatever people write may quote a comment, so masking and erasure reach it too. This lists it all."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from adjudication.models import Decision
+from annotation.models import Scheme, Vote
+from corpus.models import Project
+
+Edit = Callable[[str], str]
+
+
+def edit_notes(project: Project, edit: Edit, comments: Sequence[int] | None = None) -> None:
+    """Edits what was written about these comments, or with none given, everything written in the project."""
+    about = Q() if comments is None else Q(task__comment__in=comments)
+    _edit(Decision.objects.filter(about, session__project=project).exclude(reason=""), reason=edit)
+    _edit(Vote.objects.filter(about, unsure=True, task__round__project=project).exclude(note=""), note=edit)
+    if comments is not None:
+        _edit(project.examples.filter(comment__in=comments), explanation=edit)
+        return
+
+    def in_taxonomy(stored: str) -> str:
+        definition = json.loads(stored)
+        for label in definition["labels"]:
+            for words in (label, *label.get("translations", {}).values()):
+                words |= {"definition": edit(str(words["definition"]))} if "definition" in words else {}
+                words |= {"examples": [edit(str(each)) for each in words["examples"]]} if "examples" in words else {}
+        return json.dumps(definition, ensure_ascii=False)
+
+    def in_glossary(glossary: dict[str, str]) -> dict[str, str]:
+        return {language: edit(lines) for language, lines in glossary.items()}
+
+    _edit(project.examples.all(), text=edit, explanation=edit)
+    _edit(project.guidelines.all(), text=edit, change=edit, glossary=in_glossary, definition=in_taxonomy)
+    _edit(Scheme.objects.filter(project=project), definition=in_taxonomy)
+    _edit(project.releases.all(), taxonomy=in_taxonomy)
+
+
+def _edit(rows: QuerySet[Any], **edits: Callable[[Any], Any]) -> None:
+    for row in rows.values("pk", *edits):
+        if changed := {name: new for name, edit in edits.items() if (new := edit(row[name])) != row[name]}:
+            rows.model.objects.filter(pk=row["pk"]).update(**changed)
