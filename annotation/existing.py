@@ -7,7 +7,7 @@ from typing import Any
 
 from annotation.models import Round, Task, Vote
 from annotation.queueing import TASK_COLUMNS
-from annotation.taxonomy import Taxonomy
+from annotation.taxonomy import Taxonomy, split
 from annotation.votes import COUNTED, EXTRA, choices_in, pattern_of
 from corpus.importing.storing import Work
 from corpus.models import Comment, Member, Project, Role
@@ -21,12 +21,13 @@ class Spellings:
     """Reads a file's labels, with the coordinator's mapping for those that the taxonomy does not know."""
 
     def __init__(self, taxonomy: Taxonomy, mapped: Mapping[str, str]) -> None:
-        self.taxonomy, self.mapped = taxonomy, mapped
+        self.taxonomy = taxonomy
+        self.mapped = {spelling.casefold(): key for spelling, key in mapped.items()}
         self._choice = cache(self._choose)
 
     def _keys(self, spelling: str) -> list[str] | None:
-        if spelling in self.mapped:
-            return [self.mapped[spelling]] if self.mapped[spelling] else []
+        if spelling.casefold() in self.mapped:
+            return split(self.mapped[spelling.casefold()])
         return self.taxonomy.match(spelling)
 
     def knows(self, spelling: str) -> bool:

@@ -14,7 +14,7 @@ from releases.files import readable_items
 from releases.models import Release
 
 SUITES = {"default": ("majority", "default")}
-MODEL_NAMES = {"majority": "Always the commonest class", "default": "Character and word TF-IDF, linear SVM"}
+MODEL_NAMES = {"majority": "Commonest class", "default": "TF-IDF and linear SVM"}
 
 
 def start_suite(release: Release, suite: str = "default") -> Job:
@@ -39,21 +39,21 @@ def run_suite(job: Job) -> dict[str, Any]:
     languages = job.project.languages or [ALL]
     # A worker that died has left its finished cells behind.
     finished = set(job.results.values_list("language", "level", "model"))
-    notes = []
+    notes, released = [], [level["name"] for level in release.summary["levels"]]
     for number, language in enumerate(languages):
         items = readable_items(release).filter(language=language, fold__isnull=False)
         rows = list(items.values_list("comment__text", "choice", "fold"))
         if not rows:
             continue
         counts = count_ngrams(text for text, *_ in rows)
-        levels = taxonomy.usable_levels(choice for _, choice, _ in rows)
+        levels = [each for each in taxonomy.usable_levels(choice for _, choice, _ in rows) if each.name in released]
         for step, level in enumerate(levels):
             cell = level.title if language == ALL else f"{language_name(language)}, {level.title}"
             done = (number * len(levels) + step) * 100 // (len(levels) * len(languages))
             jobs.report(job, f"Training on {cell}", done, 100)
             kept, labels, folds = _at_level(taxonomy, level, rows)
-            if len(set(labels)) < 2 or len(set(folds)) < 2:
-                notes.append(f"Nothing was trained on {cell}: that needs two classes, in two folds or more.")
+            if len(set(labels)) < 2 or len(set(folds)) < 2 or len(kept) < release.folds:
+                notes.append(f"Nothing was trained on {cell}: it has one class, or too few comments.")
                 continue
             for model in models:
                 if (language, level.name, model) not in finished:

@@ -28,12 +28,12 @@ def in_context(ids: Sequence[int], span: int) -> list[dict[str, Any]]:
         WHERE c.id IN ({marks(ids)}) AND c.state = 'ready' AND n.state = 'ready'
           AND (n.thread = c.thread OR n.source_id + 0 = c.source_id)
         """,
-        span,
-        span,
+        *(span + 1, span + 1),
         *ids,
     )
     items: dict[int, dict[str, Any]] = {}
     around: dict[int, list[tuple[int, dict[str, Any]]]] = {pk: [] for pk in ids}
+    more = set()
     for pk, thread, position, parent, title, other, its_thread, its_position, speaker, language, text in rows:
         shown = {"text": text, "language": language, "speaker": speaker_letter(speaker)}
         nearby = its_thread != thread
@@ -43,7 +43,10 @@ def in_context(ids: Sequence[int], span: int) -> list[dict[str, Any]]:
         elif nearby or other == parent or abs(offset) <= span:
             place = {"side": "before" if offset < 0 else "after", "parent": other == parent, "nearby": nearby}
             around[pk].append((offset, shown | place))
+        else:
+            more.add(pk)
     for pk, item in items.items():
         context = [entry for _, entry in sorted(around[pk], key=lambda pair: pair[0])]
         item["context"] = [entry for entry in context if not entry["nearby"]] or context
+        item["more"] = pk in more
     return [items[pk] for pk in ids if pk in items]

@@ -15,6 +15,9 @@ from corpus.projects import comment_languages
 from corpus.sql import chunks
 from corpus.words import fold
 
+# A Tamil word loses this last sign before an ending: கடவுள், கடவுளின்.
+PULLI = "\u0bcd"
+
 
 def own_comments(project: Project) -> QuerySet[Comment]:
     """Leaves out those that are only another's context."""
@@ -35,7 +38,7 @@ def search(comments: QuerySet[Comment], query: str) -> QuerySet[Comment]:
     """Keeps comments that have every word, or "quoted phrase", even inside a longer word: Tamil joins endings on."""
     for at, part in enumerate(fold(query.replace("\0", "")).split('"')):
         for term in filter(None, [part.strip()] if at % 2 else part.split()[:20]):
-            comments = comments.filter(folded__contains=term)
+            comments = comments.filter(folded__contains=term.removesuffix(PULLI) or term)
     return comments
 
 

@@ -34,7 +34,9 @@ else:
     folder = private_folder(settings.HOME / "broker")
     waiting = str(private_folder(folder / "messages"))
     options = {"data_folder_in": waiting, "data_folder_out": waiting, "control_folder": str(folder)}
-    app.conf.update(broker_url="filesystem://", broker_transport_options=options | {"polling_interval": 0.05})
+    app.conf.update(
+        broker_url="filesystem://localhost//", broker_transport_options=options | {"polling_interval": 0.05}
+    )
 
 
 @app.task(name="run_job")  # type: ignore[untyped-decorator]

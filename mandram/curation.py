@@ -23,6 +23,7 @@ READY, HELD, EXCLUDED, ERASED = Comment.State
 
 
 def clear_comment(comment: Comment) -> None:
+    comment.refresh_from_db()
     update_comments(comment.project, exact_copies(comment).filter(state=HELD), state=READY, held_reason="")
 
 

@@ -8,6 +8,7 @@ from annotation.queueing import queue_comments
 from annotation.schemes import taxonomy_of
 from corpus import jobs
 from corpus.accounts import check_languages
+from corpus.errors import Refused
 from corpus.importing.batches import roll_back, store_upload
 from corpus.importing.staging import Upload, discard_idle_uploads, find_upload
 from corpus.importing.survey import UnknownLabels
@@ -21,10 +22,10 @@ def start_import(project: Project, upload: Upload) -> Job:
         return running
     upload.language = "".join(check_languages(project, [upload.language] if upload.language else []))
     taxonomy = taxonomy_of(project)
-    upload.spellings = {
-        spelling: key and taxonomy.choose(taxonomy.match(key) or [key], leaves_only=False)
-        for spelling, key in upload.spellings.items()
-    }
+    for spelling, meaning in upload.spellings.items():
+        if meaning and not (keys := taxonomy.match(meaning)):
+            raise Refused(f"There is no label {meaning}; the labels are {', '.join(taxonomy.labels)}.")
+        upload.spellings[spelling] = meaning and taxonomy.choose(keys or [], leaves_only=False)
     upload.save()
     return jobs.start_job(project, "import", upload=upload.id)
 

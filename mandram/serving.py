@@ -11,15 +11,18 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 
 from corpus.errors import Refused
+from corpus.jobs import forget_worker
 
 ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-# Celery objects to running as root because of pickles, which it is not set to accept.
-WORKER_ENVIRONMENT = {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms"}
+# Celery objects to running as root because of pickles, which it is not set to accept; and a worker that is
+# stopped short leaves semaphores, which their tracker frees.
+WORKER_ENVIRONMENT = {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms,ignore:resource_tracker"}
 
 
 def public_url() -> str:
@@ -28,10 +31,14 @@ def public_url() -> str:
     return str(settings.PUBLIC_URL or (noted.read_text() if noted.exists() else "http://127.0.0.1:8000"))
 
 
+def _worker_name() -> str:
+    return f"{os.getpid()}@{socket.gethostname()}"
+
+
 def worker_command(jobs: int = 3) -> list[str]:
     return [
         *(sys.executable, "-P", "-m", "celery", "--quiet", "--app", "mandram.celery", "worker"),
-        *("--concurrency", str(jobs), "--hostname", f"{os.getpid()}@%h", "--loglevel", "WARNING"),
+        *("--concurrency", str(jobs), "--hostname", _worker_name(), "--loglevel", "WARNING"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     ]
 
@@ -40,7 +47,7 @@ def web_command(host: str, port: int, processes: int) -> list[str]:
     return [
         *(sys.executable, "-P", "-m", "granian", "--interface", "wsgi", "--host", host, "--port", str(port)),
         *("--workers", str(processes), "--blocking-threads", "4", "--backpressure", "1024", "--no-ws"),
-        *("--log-level", "error", "--respawn-failed-workers", "--workers-kill-timeout", "2"),
+        *("--log-level", "error", "--respawn-failed-workers", "--workers-kill-timeout", "1"),
         "mandram.wsgi:application",
     ]
 
@@ -51,7 +58,7 @@ def _end_with_parent() -> None:
         ctypes.CDLL(None).prctl(1, signal.SIGTERM)  # 1 is PR_SET_PDEATHSIG
 
 
-def _check_port(host: str, port: int) -> None:
+def check_port(host: str, port: int) -> None:
     # The web server shares ports, so it would silently split the visitors with whatever is there.
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
@@ -70,7 +77,7 @@ def _answers(host: str, port: int) -> bool:
 
 
 def serve(host: str, port: int, processes: int, with_worker: bool, announce: Callable[[str], None]) -> None:
-    _check_port(host, port)
+    check_port(host, port)
     local = ANY_ADDRESS.get(host, host)
     (settings.HOME / "address").write_text(f"http://{f'[{local}]' if ':' in local else local}:{port}")
     hosts = "*" if host in ANY_ADDRESS and not settings.PUBLIC_URL else host
@@ -79,7 +86,9 @@ def serve(host: str, port: int, processes: int, with_worker: bool, announce: Cal
     connection.close()
 
     def spawn(command: list[str]) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, preexec_fn=_end_with_parent)
+        # In a group of its own, so that Ctrl-C reaches only this process, which then stops it quietly.
+        options: dict[str, Any] = {"stdin": subprocess.DEVNULL, "process_group": 0, "preexec_fn": _end_with_parent}
+        return subprocess.Popen(command, env=environment, **options)
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
@@ -96,16 +105,18 @@ def serve(host: str, port: int, processes: int, with_worker: bool, announce: Cal
     except KeyboardInterrupt:
         pass
     finally:
-        _stop(children)
+        _stop(*children)
 
 
-def _stop(children: list[subprocess.Popen[bytes]]) -> None:
-    """Asks, then insists. A job that is cut short starts again from its row the next time."""
+def _stop(web: subprocess.Popen[bytes], *workers: subprocess.Popen[bytes]) -> None:
+    """The web server finishes its requests. A job may take hours, so it is cut short and starts again next time."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for child in children:
-        child.terminate()
-    for child in children:
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(5)
+    web.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        web.wait(5)
+    for child in (web, *workers):
         child.kill()
         child.wait()
+    if workers:
+        with suppress(DatabaseError):
+            forget_worker(_worker_name())

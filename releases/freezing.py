@@ -15,17 +15,19 @@ from annotation.agreement.report import measure_project
 from annotation.models import Task, Vote
 from annotation.progress import study_rounds, tally_tasks
 from annotation.queueing import copy_sets
+from annotation.routing import routable
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Taxonomy, split
 from annotation.votes import ASIDE, COUNTED, choices_in
 from corpus import jobs
 from corpus.errors import Refused
 from corpus.importing.batches import first_unfinished_id
-from corpus.language import language_name
-from corpus.listing import count_states
+from corpus.language import OTHER, language_name
+from corpus.listing import count_states, own_comments
 from corpus.models import ALL, Comment, Job, Project
 from corpus.projects import hasher_for
 from corpus.sql import chunks, insert_rows, locked, snapshot
+from corpus.text import grouping_copies
 from releases.models import Release, ReleaseItem
 
 MOST_FOLDS = 20
@@ -67,12 +69,17 @@ def _freeze(job: Job, folds: int, seed: int, rewordings: bool) -> Release:
     project, taxonomy = job.project, taxonomy_of(job.project)
     project.releases.filter(ready=False).delete()
     version = (project.releases.aggregate(last=Max("version"))["last"] or 0) + 1
+    if project.comments.filter(amended__isnull=False).exists():
+        # Masking can turn two comments into copies.
+        with grouping_copies(project):
+            jobs.report(job, "Grouping copies")
     jobs.report(job, "Reading labels and votes")
     created = timezone.now()
     with snapshot():
         items = _read_items(project, taxonomy, version)
         tallies = tally_tasks(project)
         states = count_states(project)
+        unread = own_comments(project).filter(state=Comment.State.READY, language=OTHER, labelled=False).count()
         agreement = measure_project(project, tallies)
     gold = [item for item in items if item.outcome.choice]
     if not gold:
@@ -84,9 +91,9 @@ def _freeze(job: Job, folds: int, seed: int, rewordings: bool) -> Release:
     strata = [(item.language, item.outcome.choice) for item in gold]
     for item, fold in zip(gold, assign_folds([item.group for item in gold], strata, folds, seed), strict=True):
         item.fold = fold
-    unfinished = sum(each.tasks for each in tallies if each.state == Comment.State.READY and not each.finished)
+    unfinished = sum(each.tasks for each in tallies if routable(each.state, each.language) and not each.finished)
     summary = _summarise(taxonomy, gold, folds) | {
-        "left_out": {"unresolved": len(items) - len(gold), "unfinished": unfinished}
+        "left_out": {"unresolved": len(items) - len(gold), "unfinished": unfinished, "other language": unread}
         | {state: states[state] for state in ("held", "excluded", "erased")},
         "rewordings": rewordings,
         "exclusions": list(project.sources.exclude(excluded="").values_list("excluded", flat=True).distinct()),
@@ -161,7 +168,10 @@ def _summarise(taxonomy: Taxonomy, gold: list[Item], folds: int) -> dict[str, An
     """Class counts for each level, language and fold, and what a researcher should know about them."""
     cells = Counter((item.language, item.outcome.choice, item.fold or 0) for item in gold)
     levels, warnings = [], []
-    for level in taxonomy.usable_levels(choice for _, choice, _ in cells):
+    usable = taxonomy.usable_levels(choice for _, choice, _ in cells)
+    if withheld := [level.title for level in taxonomy.levels if level not in usable]:
+        warnings.append(f"There is no column for {' or '.join(withheld)}: a whole branch has only coarser labels.")
+    for level in usable:
         counts: dict[tuple[str, str], list[int]] = defaultdict(lambda: [0] * folds)
         covered = 0
         for (language, choice, fold), size in cells.items():

@@ -18,5 +18,7 @@ addEventListener("keydown", (event) => {
   if (control) {
     event.preventDefault();
     control.click();
+    // What is typed after a label is its reason, and must not be taken for more keys.
+    if (control.checked && !control.dataset.exclusive) control.form.querySelector("[data-follows-key]")?.focus();
   }
 });

@@ -158,7 +158,7 @@ on("#widen", async () => {
   item.span = (item.span ?? +page.span) + 5;
   const wider = await withContext(item.id, item.span);
   if (!wider) return;
-  Object.assign(item, { whole: wider.context.length === item.context.length, context: wider.context });
+  Object.assign(item, { more: wider.more, context: wider.context });
   if (item === shown) drawThread(item);
 });
 on("#reveal", () => veil(false));

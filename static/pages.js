@@ -44,7 +44,7 @@ addEventListener("change", ({ target }) => {
     for (const box of target.form.querySelectorAll("[data-exclusive]"))
       if (box !== target && (!family || box.dataset.exclusive !== family)) box.checked = false;
   }
-  if (target.closest("[data-submit-on-change]") && target.matches("select, [type=file]")) {
+  if (target.closest("[data-submit-on-change]") && target.matches("select, [type=file], [type=checkbox]")) {
     const { form } = target;
     if (form.dataset.busy) form.querySelector("[data-busy-text]").textContent = form.dataset.busy;
     form.submit();

@@ -29,6 +29,6 @@ export function drawThread(item) {
   $("comment").replaceChildren(entry(item, "focus"));
   const terms = (glossary[item.language] ?? []).filter(([term]) => uses(item.text, term));
   $("terms").replaceChildren(...terms.flatMap(([term, meaning]) => [element("dt", "", term), element("dd", "", meaning)]));
-  $("widen").hidden = item.whole || item.context.filter((each) => !each.nearby).length < $("bench").dataset.span;
+  $("widen").hidden = !item.more;
   $("comment").scrollIntoView({ block: $("comment").offsetHeight > $("reading").offsetHeight ? "start" : "center" });
 }

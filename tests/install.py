@@ -49,6 +49,9 @@ class Install:
 
     def __exit__(self, *_):
         for process in self.started:
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(10)
             self.kill(process)
         if self.postgres:
             self._administer(f"DROP DATABASE {self.database} WITH (FORCE)")

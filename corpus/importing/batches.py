@@ -78,5 +78,5 @@ def _summary(reports: list[FileReport]) -> dict[str, Any]:
     files = [asdict(each) | {"skipped": sum(each.skips.values()), "rejected": len(each.rejections)} for each in reports]
     for file in files:
         file["read"] = file["imported"] + file["repeated"] + file["skipped"] + file["rejected"]
-    counts = ("read", "imported", "repeated", "skipped", "rejected", "held", "masked", "replies")
+    counts = ("read", "imported", "repeated", "skipped", "rejected", "held", "masked", "other", "replies")
     return {count: sum(file[count] for file in files) for count in counts} | {"files": files}

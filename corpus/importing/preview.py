@@ -24,6 +24,7 @@ class Preview:
     # Scrubbed text, whether it is a reply, its labels and its number of votes.
     rows: list[tuple[str, bool, str, int]] = field(default_factory=list)
     problem: str = ""
+    warnings: list[str] = field(default_factory=list)
 
 
 def preview_upload(upload: Upload, labels: Labels) -> tuple[list[list[Preview]], list[str]]:
@@ -37,11 +38,12 @@ def preview_upload(upload: Upload, labels: Labels) -> tuple[list[list[Preview]],
         except Refused as refusal:
             previews.append(Preview(name, problem=str(refusal)))
         files.append(previews)
-    return files, [spelling for spelling, _ in unknown.most_common(MOST_UNKNOWN)]
+    spellings = {spelling.casefold(): spelling for spelling, _ in unknown.most_common(MOST_UNKNOWN)}
+    return files, list(spellings.values())
 
 
 def _preview(part: Part, labels: Labels, unknown: Counter[str]) -> Preview:
-    preview = Preview(part.name, part.format, part.header, part.columns)
+    preview = Preview(part.name, part.format, part.header, part.columns, warnings=part.warnings)
     try:
         rows = [row for row in islice(part.rows(), SAMPLE) if isinstance(row, Row)]
     except Refused as refusal:
@@ -53,6 +55,8 @@ def _preview(part: Part, labels: Labels, unknown: Counter[str]) -> Preview:
     for row in islice((row for row in rows if row.rows), SHOWN):
         kin = {row.id, row.parent_id, row.root_id} - {""}
         thread = [each for each in rows if each is row or kin & {each.id, each.parent_id, each.root_id}]
+        if not row.platform and not any(each.parent_id for each in rows):
+            thread = rows[: SHOWN * 10]
         names = {key for each in thread for name in each.names for key in name_keys(name)}
         text = scrub(row.text, names.__contains__).text
         preview.rows.append((text, bool(row.parent_id), ", ".join(row.labels), len(row.votes)))

@@ -5,6 +5,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -72,8 +73,22 @@ def find_upload(project: Project, upload_id: str) -> Upload:
     raise Refused("That upload is no longer kept. Choose the files again.")
 
 
+def waiting_uploads(project: Project) -> list[Upload]:
+    """Those left at their preview."""
+    busy = _in_use()
+    uploads = []
+    for folder in Path(settings.STAGING).iterdir():
+        with suppress(Refused, OSError, ValueError):
+            uploads += [find_upload(project, folder.name)] if folder.name not in busy else []
+    return uploads
+
+
+def _in_use() -> set[str]:
+    return {job.params["upload"] for job in Job.objects.filter(kind="import", state__in=Job.OPEN)}
+
+
 def discard_idle_uploads() -> None:
-    in_use = {job.params["upload"] for job in Job.objects.filter(kind="import", state__in=Job.OPEN)}
+    in_use = _in_use()
     for entry in Path(settings.STAGING).iterdir():
         try:
             touched = max(path.stat().st_mtime for path in [entry, *entry.glob("*")])

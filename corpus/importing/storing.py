@@ -1,6 +1,7 @@
 """An import's second pass: scrubs the new rows and stores them, a chunk at a time."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from corpus.erasure import ErasedTexts, request_purge
@@ -8,6 +9,7 @@ from corpus.hashing import Hasher
 from corpus.importing.cleaning import TEXT_COLUMNS, clean, text_columns
 from corpus.importing.layout import Layout
 from corpus.importing.survey import FileReport
+from corpus.language import OTHER
 from corpus.models import ALL, Comment, Project, Source
 from corpus.parallel import spread
 from corpus.privacy import scrub
@@ -15,6 +17,8 @@ from corpus.sql import chunks, insert_rows, update_rows
 from corpus.text import amend_texts
 
 READY, HELD, EXCLUDED, ERASED = (state.value for state in Comment.State)
+# Where a table does not say who replies to whom, this many rows on each side stand in for the thread.
+NEARBY = 25
 COLUMNS = (
     *("id", "project_id", "source_id", "state", "language", "context_only", "labelled", "parent_id", "thread"),
     *(
@@ -56,6 +60,7 @@ class Store:
         self.sources = self._find_sources()
         self.promoted: list[int] = []
         self.index = 0
+        self._names_of = lru_cache(1)(lambda start, stop: " ".join(layout.survey.names[start:stop]))
         self.masked = " ".join(project.masked_names.values_list("digest", flat=True))
 
     def _find_sources(self) -> list[Source]:
@@ -73,8 +78,14 @@ class Store:
         return sources
 
     def _names_around(self, index: int) -> str:
-        place = self.layout.places.get(self.layout.ids[index])
-        names = self.layout.names[place[0]] if place else self.layout.survey.names[index]
+        survey = self.layout.survey
+        if place := self.layout.places.get(self.layout.ids[index]):
+            names = self.layout.names[place[0]]
+        elif table := next((rows for rows in survey.unthreaded if index in rows), None):
+            block = index // NEARBY * NEARBY
+            names = self._names_of(max(block - NEARBY, table.start), min(block + 2 * NEARBY, table.stop))
+        else:
+            names = survey.names[index]
         return f"{names} {self.masked}" if self.masked else names
 
     def _to_clean(self) -> Iterator[tuple[Chunk, tuple[Any, ...]]]:
@@ -105,6 +116,7 @@ class Store:
             elif count:
                 report.imported += count
                 report.held += state == HELD
+                report.other += language == OTHER and not (label or votes)
                 report.masked += text[0] != raw
                 report.replies += pk in layout.parents
             else:

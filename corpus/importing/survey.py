@@ -41,7 +41,7 @@ class UnknownLabels(Refused):
         which = f": {', '.join(shown)}" if shown else ""
         super().__init__(
             f"Nothing was imported, because the taxonomy lacks {len(spellings)} of the labels found{which}; "
-            "say what each means (--map SPELLING=KEY in a command), or choose another label column."
+            "map each to a label, or choose other label columns."
         )
 
 
@@ -53,6 +53,8 @@ class FileReport:
     repeated: int = 0
     held: int = 0
     masked: int = 0
+    # In none of the project's languages, and so not routed.
+    other: int = 0
     replies: int = 0
     skips: dict[str, int] = field(default_factory=dict)
     rejections: list[tuple[int, str]] = field(default_factory=list)
@@ -66,7 +68,7 @@ class FileReport:
         self.rejections += [(line, reason)] * rows
         if len(self.rejections) > MOST_REJECTED:
             first_line, why = self.rejections[0]
-            raise Refused(f"{self.name} has over {MOST_REJECTED:,} unreadable rows, from line {first_line}: {why}")
+            raise Refused(f"It has over {MOST_REJECTED:,} unreadable rows, from line {first_line}: {why}")
 
 
 def parts_of(upload: Upload, index: int, labels: Labels) -> Iterator[Part]:
@@ -82,6 +84,8 @@ class Survey:
         self.reports: list[FileReport] = []
         # The index of each file's first row.
         self.starts: list[int] = []
+        # The rows of each plain table that has authors but does not say who replies to whom.
+        self.unthreaded: list[range] = []
         self.keys = array("q")
         self.names: list[str] = []
         self.authors: list[str] = []
@@ -94,9 +98,14 @@ class Survey:
         self.chunks = 0
 
     def read(self, upload: Upload, progress: Callable[[int], None]) -> None:
-        for index in range(len(upload.names)):
-            for part in parts_of(upload, index, self.labels):
-                self._read_part(part, progress)
+        for index, name in enumerate(upload.names):
+            try:
+                for part in parts_of(upload, index, self.labels):
+                    self._read_part(part, progress)
+            except Refused as refusal:
+                raise Refused(f"{scrub_name(name)}: {refusal}") from None
+        if not self.keys and not any(report.skips or report.rejections for report in self.reports):
+            raise Refused("There is no row to import: the file has only a header.")
         if self.unknown:
             raise UnknownLabels([spelling for spelling, _ in self.unknown.most_common(MOST_UNKNOWN)])
 
@@ -112,6 +121,9 @@ class Survey:
         for indexes, number in ((plain, number_rows), (labelled, self.tables.number)):
             for index, key in zip(indexes, number([self.keys[index] for index in indexes]), strict=True):
                 self.keys[index] = key
+        start = self.starts[-1]
+        if (plain or labelled) and any(self.names[start:]) and not any(self.parent_links[start:]):
+            self.unthreaded.append(range(start, len(self.keys)))
         report.warnings += part.warnings
 
     def _spool_rows(

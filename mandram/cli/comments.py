@@ -53,6 +53,8 @@ def import_files(
     upload.spellings = {spelling.strip(): key.strip() for spelling, _, key in (pair.rpartition("=") for pair in mapped)}
     try:
         report = wait_for(start_import(found, upload)).result
+    except Refused as refusal:
+        raise Refused(str(refusal).replace("map each to a label", "map each with --map SPELLING=KEY")) from None
     finally:
         # A worker may still be at it, if this command was interrupted.
         if not found.jobs.filter(state__in=Job.OPEN, params__upload=upload.id).exists():
@@ -63,7 +65,9 @@ def import_files(
 def _describe(file: dict[str, Any]) -> Iterator[str]:
     counts = ", ".join(f"{file[count]:,} {count}" for count in ("imported", "repeated", "skipped", "rejected"))
     yield f"{file['name']}: {file['format']}. {file['read']:,} rows read: {counts}."
-    yield f"  {file['masked']:,} had personal data masked; {file['held']:,} are held for review."
+    yield f"  With personal data masked: {file['masked']:,}. Held for review: {file['held']:,}."
+    if file["other"]:
+        yield f"  In none of the project's languages, and so not to be labelled: {file['other']:,}."
     yield from (f"  Skipped {rows:,}: {reason}" for reason, rows in file["skips"].items())
     yield from (f"  Rejected line {line}: {reason}" for line, reason in file["rejections"][:SHOWN_REJECTIONS])
     if file["rejected"] > SHOWN_REJECTIONS:

@@ -65,6 +65,7 @@ def _serve_demo(host: str, port: int) -> None:
     from mandram import serving
     from mandram.demo.study import build_study, entrance
 
+    serving.check_port(host, port)
     build_study(lambda step: click.echo(step, err=True))
 
     def announce(url: str) -> None:

@@ -92,7 +92,7 @@ def _import_threads(project: Project) -> dict[int, dict[str, str]]:
 
 
 def _write_guidelines(project: Project) -> None:
-    text = "## Reading a comment\n\n- Judge what it **says**, not what its author may think.\n- Sarcasm counts as what it means."
+    text = "## Reading a comment\n\n- Judge what it **says**, not who said it.\n- Sarcasm counts as what it means."
     glossary = {
         "ta": "திருநங்கை: a trans woman; the respectful word",
         "ta-en": "thirunangai: a trans woman; the respectful word",

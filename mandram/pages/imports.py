@@ -11,7 +11,7 @@ from annotation.schemes import taxonomy_of
 from corpus.access import COORDINATORS, project_page
 from corpus.errors import Refused
 from corpus.importing.preview import preview_upload
-from corpus.importing.staging import Upload, find_upload, stage
+from corpus.importing.staging import Upload, find_upload, stage, waiting_uploads
 from corpus.models import Member
 from mandram.importing import start_import, tidy_imports
 
@@ -25,9 +25,8 @@ NO_LABEL = "|"
 def imports(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method != "POST":
-        return render(
-            request, "comments/imports.html", {"jobs": project.jobs.filter(kind="import").order_by("-pk")[:30]}
-        )
+        jobs = project.jobs.filter(kind="import").order_by("-pk")[:30]
+        return render(request, "comments/imports.html", {"jobs": jobs, "uploads": waiting_uploads(project)})
     files = request.FILES.getlist("files")
     if not files:
         raise Refused("Choose a file to import.")

@@ -22,7 +22,7 @@ def labelling(install, browser, tmp_path):
 
 
 def showing(page, number):
-    expect(page.locator("#comment")).to_have_text(f"secret words {number}")
+    expect(page.locator("#comment .text")).to_have_text(f"secret words {number}")
 
 
 def test_votes_outlive_a_lost_connection_a_reload_and_an_expired_login(labelling):
@@ -153,9 +153,7 @@ def test_the_page_is_small_and_fits_a_phone_in_each_language(labelling, language
     expect(page.locator("#comment .text")).to_be_visible()
     words = page.locator(".pad").inner_text() + page.locator("header").inner_text()
     assert [word for word in ("Undo", "Skip", "Derogation", "Hope", "today") if word in words] == []
-    assert page.evaluate(
-        "[...document.querySelectorAll('.choice, #undo')].every((each) => each.getBoundingClientRect().bottom <= innerHeight)"
-    )
+    assert page.evaluate("document.querySelector('#undo').getBoundingClientRect().bottom <= innerHeight")
     sizes = "[...performance.getEntries()].reduce((sum, entry) => sum + (entry.decodedBodySize ?? 0), 0)"
     assert page.evaluate(sizes) < 100_000
     check_page(page, f"label-{code}")

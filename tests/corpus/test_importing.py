@@ -218,3 +218,15 @@ def test_a_database_opened_with_another_key_is_refused(study, settings):
     settings.INSTALLATION = "another"
     with pytest.raises(Refused, match=r"another hash\.key"):
         study.add("anything")
+
+
+def test_in_a_table_with_authors_but_no_threads_nearby_authors_names_are_masked(study):
+    study.load(
+        table(["author", "text"], ["Oriel Vantry", "a first remark"], ["Quillon", "I think oriel vantry is right"])
+    )
+    assert study.texts()[1] == "I think [NAME] is right"
+
+
+def test_a_fault_names_its_file(study):
+    with pytest.raises(Refused, match=r"^blank\.csv: The file is empty"):
+        study.load("", name="blank.csv")

@@ -49,6 +49,7 @@ def test_bad_input_gets_one_plain_sentence(install, tmp_path):
         "import study odd.csv": "“maybe”",
         "import study odd.csv --text body": "the columns are text, label",
         "import study odd.csv --language ta": "not one of this project's languages",
+        "import study odd.csv --map maybe=perhaps": "the labels are yes, no",
         "token nobody": "no account called nobody",
         "release study --out odd.csv/x": "Not a directory",
         "baseline study": "no release",
@@ -76,18 +77,26 @@ def test_help_and_the_web_process_load_nothing_heavy(tmp_path):
     assert loaded("mandram.wsgi") & {"pandas", "sklearn", "scipy", "nltk"} == set()
 
 
+def processes():
+    """Each living process's parent."""
+    rows = map(str.split, subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True).splitlines())
+    return {int(pid): int(parent) for pid, parent, state in rows if "Z" not in state}
+
+
 def test_ctrl_c_stops_everything(install):
     install.serve()
     assert install.get("/healthz") == (200, b"ok\n")
     busy = install.run("serve", "--port", install.port)
     assert "address already in use" in busy.stderr
+    until(lambda: install.query("SELECT 1 FROM corpus_worker"))
+    family = {install.server.pid}
+    for _ in range(3):
+        family |= {pid for pid, parent in processes().items() if parent in family}
+    assert len(family) > 4
     os.killpg(install.server.pid, signal.SIGINT)
     assert install.server.wait(30) == 0
 
-    def nothing_is_left():
-        listing = subprocess.check_output(["ps", "-A", "-o", "pgid=,stat="], text=True).splitlines()
-        return not [line for line in listing if line.split()[0] == str(install.server.pid) and "Z" not in line]
-
-    until(nothing_is_left)
+    until(lambda: not family & processes().keys())
     socket.create_server(("127.0.0.1", install.port)).close()
-    assert "Traceback" not in install.log.read_text()
+    assert install.log.read_text().split("/join/")[1].split()[1:] == []
+    assert install.run("worker", "--check").returncode == 1

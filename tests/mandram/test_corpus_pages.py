@@ -24,6 +24,7 @@ def found(study, **query):
         (unicodedata.normalize("NFD", "சொன்னார்"), [TAMIL]),
         ("ORGULLO  cancion", ["Una canción de orgullo"]),
         ('"orgullo de"', []),
+        ("திருநங்கைகள்", [TAMIL]),
         ("100%", ["100% true 🌈"]),
         ("🌈", ["100% true 🌈"]),
         ("_", []),

@@ -35,8 +35,9 @@ def test_one_person_tries_every_role(tmp_path, browser):
         page.get_by_role("button", name="I understand").click()
         page.get_by_role("button", name="I have read this").click()
         for answer in ("6", "1"):
-            page.keyboard.press(answer)
+            expect(page.get_by_text("Which label fits?")).to_be_visible()
             check_page(page, "practice")
+            page.keyboard.press(answer)
             page.keyboard.press("Enter")
             expect(page.get_by_text("The answer is")).to_be_visible()
             check_page(page, "practice-answer")

@@ -105,7 +105,7 @@ def adjudicate(facilitator, annotator):
     facilitator.get_by_role("button", name="Reveal").click()
     expect(annotator.get_by_text("This re-vote is closed")).to_be_visible()
     check_page(annotator, "session-annotator")
-    facilitator.keyboard.press("1")
+    facilitator.keyboard.type("1, see rule 2")
     facilitator.keyboard.press("Enter")
     expect(annotator.get_by_text("That was the last dispute")).to_be_visible()
     facilitator.get_by_role("button", name="Close the session").click()
@@ -176,7 +176,7 @@ def test_from_a_scrape_to_a_baseline_table(install, browser):
     settled = by_text["[USER] disputed remark"]
     assert (settled["label_3"], settled["label_7"], settled["rule"]) == ("homophobic", HD, "decided")
     assert sorted(vote["labels"][0] for vote in votes if vote["id"] == settled["id"]) == [HD, HT, NONE]
-    assert [decision["reason"] for decision in decisions] == ["It mocks, with no threat"]
+    assert [decision["reason"] for decision in decisions] == ["It mocks, with no threat, see rule 2"]
 
     go(owner, "Baselines")
     owner.get_by_role("button", name="Train the baselines").click()

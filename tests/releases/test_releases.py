@@ -42,7 +42,9 @@ def test_each_level_has_what_was_agreed_on_it(study):
 
 def test_a_three_class_corpus_has_no_finer_columns(study):
     labelled(study, ["one", "Homophobia"], ["two", "Non-anti-LGBT+ content"])
-    assert [column for column in rows_of(study.freeze())[0] if "label" in column] == ["label_3"]
+    release = study.freeze()
+    assert [column for column in rows_of(release)[0] if "label" in column] == ["label_3"]
+    assert release.summary["warnings"][0].startswith("There is no column for 5 classes or 7 classes")
 
 
 def test_several_labels_are_a_list(make_study):
@@ -107,3 +109,10 @@ def test_refusals(study, tmp_path):
     with pytest.raises(Refused, match="has other files"):
         write_folder(release := study.freeze(), tmp_path)
     assert (release.version, (tmp_path / "README.md").read_text()) == (1, "mine")
+
+
+def test_comments_that_masking_made_alike_share_a_group(study):
+    labelled(study, ["thanks Quill", NONE], ["thanks Marrow", NONE], ["other", HD])
+    for name in ("Quill", "Marrow"):
+        curation.mask_name(study.project, name)
+    assert [row["group"] for row in rows_of(study.freeze())] == [str(study.comments()[at]["id"]) for at in (0, 0, 2)]
