@@ -46,6 +46,11 @@ _SURE_PART = rf"""
   | (?:{_NAME_WORD}\ )? $area \b | $state\ \d{{4}}\b
 """
 _PART = rf"(?P<comma>{_COMMA}) (?: (?P<sure>{_SURE_PART}) | (?:$particle\ ){{0,2}} (?P<word>{_WORD}) )"
+_DIRECTIONS = rf"""
+    (?: ,\ ? | \  ) (?: (?:and\ )? (?!no\ 1\b) {_HOUSE}{_NUMBER} (?! \w | \ $unit\b )
+                    | (?:$landmark|$nearby) (?:\ (?:to|the|el|la)){{0,2}} (?: \ (?P<word>{_WORD}) ){{1,5}}
+                    | (?: (?!$function_word\b) {_WORD}\  ){{1,3}} $landmark_after \b )
+"""
 _PARTS_BEFORE = rf"""
     (?: (?: {_FLAT} | {_HOUSE}{_NUMBER} ) (?: ,\ ? (?:{_NAME_WORD}\ ){{0,2}} {_NAME_WORD} )? {_COMMA} ){{1,3}} \Z
 """
@@ -78,6 +83,9 @@ def _grow(text: Folded, start: int, end: int) -> tuple[Finding, bool]:
         start, confirmed = before.start(), True
     listed = False
     for _ in range(_MOST_PARTS):
+        if (directions := _end_of_directions(text, end)) > end:
+            end, listed = directions, True
+            continue
         part = pattern(_PART).match(text.lower, end)
         if not part:
             break
@@ -97,6 +105,20 @@ def _grow(text: Folded, start: int, end: int) -> tuple[Finding, bool]:
             listed = True
         end = part.end()
     return Finding(start, end, ADDRESS), confirmed
+
+
+def _end_of_directions(text: Folded, end: int) -> int:
+    """A house number or a landmark after an address narrows it down. Neither proves that it is one."""
+    match = pattern(_DIRECTIONS).match(text.lower, end)
+    if not match or not match["word"]:
+        return int(match.end()) if match else end
+    for index, (first, last) in enumerate(match.spans("word")):
+        word = text.lower[first:last]
+        named = text.cased[first].isupper() or word in cues("place")
+        if is_function_word(word) or (index and not named and (is_common(word) or index > 2)):
+            break
+        end = last
+    return end
 
 
 def _is_named(text: Folded, spans: list[tuple[int, int]]) -> bool:

@@ -3,17 +3,37 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain
+from itertools import accumulate, chain
 
 from corpus.privacy.cues import cues, pattern
-from corpus.privacy.findings import NAME, Finding, IsName
+from corpus.privacy.findings import NAME, USER, Finding, IsName
 from corpus.privacy.folding import BLANK, Folded, fold
-from corpus.privacy.words import WORD, is_capitalised, is_common, is_known_word, ordinary_words, stems
+from corpus.privacy.words import (
+    WORD,
+    is_capitalised,
+    is_common,
+    is_english,
+    is_function_word,
+    is_known_word,
+    is_listed_name,
+    is_ordinary,
+    looks_like_name,
+    ordinary_words,
+    stems,
+)
 
 LONGEST_NAME = 6
+# YouTube's limit on a display name, and the most words that fit in it in practice.
+_OPENING_CHARACTERS, _OPENING_WORDS = 50, 8
+# Begins the extra key of someone called just "Rose", whom the plain key does not tell from "Maple Rose".
+_ALONE = "="
 _LONGEST_TOKEN = 40
 _MOST_TOKENS = 100_000
 _ONE_WORD = re.compile("[a-z0-9\u0b82-\u0bd7]+")
+_ASCII_PUNCTUATION = bytes(code if chr(code).isalnum() or code > 127 else 32 for code in range(256))
+_MARK_OF_MENTION = r"\ ?[\xa0:+] | \ \ \S | ,?\ (?!I\b) (?=\p{Lu}\p{Ll}) (?i:$sentence_opener) (?:'\w+)? \ \p{Ll}"
+_WORD_BEFORE = r"(?r) (?<![\w'-]) (?P<word>\p{Lu}\p{L}{2,20}) \ "
+_WORD_AFTER = r"\ (?P<word>\p{Lu}\p{L}{2,20}+) (?![\w'-])"
 _CAPITALISED_RUN = re.compile(r"[A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})+")
 
 
@@ -21,7 +41,8 @@ def name_keys(name: str) -> tuple[str, ...]:
     """The whole name without spaces or punctuation, then each part that could identify its owner alone."""
     words = pattern(WORD).findall(fold(name))
     parts = (word.strip("0123456789") for word in words)
-    return tuple(dict.fromkeys(filter(None, ["".join(words), *filter(_is_telling, parts)])))
+    alone = [_ALONE + words[0]] if len(words) == 1 and is_listed_name(words[0]) else []
+    return tuple(dict.fromkeys(filter(None, ["".join(words), *filter(_is_telling, parts), *alone])))
 
 
 @cache
@@ -56,7 +77,46 @@ def find_commenters(text: Folded, is_name: IsName) -> list[Finding]:
     found = list(_names_of_ordinary_words(text, is_name)) if _CAPITALISED_RUN.search(text.cased) else []
     if keys := set(filter(is_name, chain.from_iterable(map(_keys_to_try, text.lower.split())))):
         found += _names_around(keys, text, is_name)
+    opening = text.lower[: _OPENING_CHARACTERS + 1]
+    # This runs on every comment, and splitting bytes is several times faster than matching words.
+    if opening.isascii():
+        words = opening.encode().translate(_ASCII_PUNCTUATION).decode().split()
+    else:
+        words = pattern(WORD).findall(opening)
+    if any(map(is_name, accumulate(words[:_OPENING_WORDS]))):
+        found += _opening_name(text, is_name)
     return found
+
+
+def _opening_name(text: Folded, is_name: IsName) -> Iterator[Finding]:
+    """A reply opens with the whole name of the person it answers, however ordinary its words."""
+    matches = list(pattern(WORD).finditer(text.lower, 0, _OPENING_CHARACTERS + _LONGEST_TOKEN))[:_OPENING_WORDS]
+    for count in range(len(matches), 0, -1):
+        words = [match[0] for match in matches[:count]]
+        start, end = matches[0].start(), matches[count - 1].end()
+        lead = text.lower[:start]
+        if not is_name("".join(words)) or BLANK in text.lower[:end] or lead.endswith("#"):
+            continue
+        if lead.rstrip(" _").endswith(("+", "@")):
+            yield Finding(len(lead.rstrip(" _")) - 1, end, USER)
+        elif _is_mention(words, text, start, end, is_name):
+            yield Finding(start, end, NAME)
+        return
+
+
+def _is_mention(words: list[str], text: Folded, start: int, end: int, is_name: IsName) -> bool:
+    if pattern(r"'t\b").match(text.lower, end):
+        return False
+    if pattern(_MARK_OF_MENTION).match(text.cased, end):
+        return True
+    if len(words) > 1:
+        # Keys have no spaces, so "a man" has the key of Aman.
+        is_phrase = len(words) == 2 and is_function_word(words[0]) and is_known_word(words[1])
+        return not (is_phrase and text.cased[start:end].endswith(" " + words[1]))
+    word = words[0]
+    if is_common(word) or len(word) < 3 or word.isdigit():
+        return False
+    return not _is_telling(word) or is_name(_ALONE + word)
 
 
 def _names_of_ordinary_words(text: Folded, is_name: IsName) -> Iterator[Finding]:
@@ -84,7 +144,49 @@ def _names_around(keys: set[str], text: Folded, is_name: IsName) -> Iterator[Fin
             if known or "".join(words[whole.start : whole.stop]) in keys:
                 yield Finding(spans[whole[0]][0], spans[whole[-1]][1], NAME)
         elif known and (not all(map(is_known_word, known)) or _is_written_as_name(text, start, end)):
-            yield Finding(start, end, NAME)
+            yield from _part_of_name(text, start, end, is_name)
+
+
+def _is_namesake(text: Folded, start: int, end: int, is_name: IsName) -> bool:
+    """Within a sentence, "Bikram Singh" is not the commenter Ravinder Singh, nor is "Fox News" Derek Fox."""
+    word = text.lower[start:end]
+    if not is_listed_name(word) or is_name(_ALONE + word) or not is_capitalised(text.cased[start:end]):
+        return False
+    before = pattern(_WORD_BEFORE).match(text.cased, max(0, start - 24), start)
+    if before and _is_name_word(given := before["word"].lower()) and not is_name(given):
+        return _is_within_sentence(text, before.start())
+    after = pattern(_WORD_AFTER).match(text.cased, end)
+    if not after or not is_known_word(word) or not _is_within_sentence(text, start):
+        return False
+    following = after["word"].lower()
+    return is_capitalised(after["word"]) and following in cues("institution")
+
+
+def _is_within_sentence(text: Folded, start: int) -> bool:
+    return pattern(r"(?r) \p{L}{2} ,? \ \(?").match(text.lower, max(0, start - 5), start) is not None
+
+
+def _is_name_word(word: str) -> bool:
+    return not is_common(word) and word not in cues("title") and (looks_like_name(word) or not is_ordinary(word))
+
+
+def _part_of_name(text: Folded, start: int, end: int, is_name: IsName) -> Iterator[Finding]:
+    """A misspelt or fuller name shares only one word with the commenter's, and half a name still identifies."""
+    if _is_namesake(text, start, end, is_name):
+        return
+    before = pattern(_WORD_BEFORE).match(text.cased, max(0, start - 24), start)
+    if before and text.cased[start].isupper() and _belongs_to_name(before["word"], text.lower[end : end + 40]):
+        start = before.start()
+    after = pattern(_WORD_AFTER).match(text.cased, end)
+    if after and _belongs_to_name(after["word"], text.lower[after.end() : after.end() + 40]):
+        end = after.end()
+    yield Finding(start, end, NAME)
+
+
+def _belongs_to_name(written: str, rest: str) -> bool:
+    """In a language without a dictionary an unknown word may be the insult, so it needs English or a gap after it."""
+    word = written.lower()
+    return _is_name_word(word) and (looks_like_name(word) or is_english(rest) or rest.startswith(("  ", "\xa0")))
 
 
 def _whole_name(words: Sequence[str], index: int, is_name: IsName) -> range | None:

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
-from corpus.privacy.cues import cues, pattern
+from corpus.privacy.cues import cue_before, cues, pattern
 from corpus.privacy.findings import USER, Finding, IsName, Rule
 from corpus.privacy.folding import Folded
 from corpus.privacy.introductions import end_of_name
-from corpus.privacy.words import is_capitalised, is_common, is_function_word, is_ordinary, looks_like_name
+from corpus.privacy.words import is_capitalised, is_common, is_english, is_function_word, is_ordinary, looks_like_name
 
 _HANDLE = r"(?P<handle> \$? \w{1,40}+ (?: [.-] \w{1,30}+ ){0,4}+ (?:\#\d{4})? )"
 _PUNCTUATION = r"[\s:=>\"'(.,\p{So}-]{1,6}+"
 _SERVICE = r"(?: $platform (?:'s|la|le)? | user_?name | user\ name | user\ id | gamer\ ?tag | handle | usuario )"
 _AFTER_SERVICE = rf"""
     \b (?: (?P<owner>$possessive) \s (?:\w{{1,12}}\s(?:de\s)?)?? )? (?: {_SERVICE} | (?P<bare>id|ஐடி) )
-    (?: {_PUNCTUATION} (?: (?P<label>$account_word) | (?P<link>$linking_word) | (?:de\ )?$platform ) \b ){{0,4}}+
+    (?: {_PUNCTUATION} (?: (?P<label>$account_word) | (?P<link>$linking_word) | (?P<self>$copula)
+                         | (?:de\ )?$platform ) \b ){{0,4}}+
     (?P<punctuation>{_PUNCTUATION}) (?= {_HANDLE} )
 """
 _BEFORE_SERVICE = rf"""
@@ -56,10 +57,13 @@ def _after_service(text: Folded, _: IsName | None) -> Iterator[Finding]:
         if handle in cues("platform") or handle in cues("account_word") or (match["bare"] and not (owner or has_colon)):
             continue
         labelled = match["label"] or match["bare"]
+        # Only English has a dictionary to tell a short handle from a word.
+        shortest = 6 if is_english(text.lower[end : end + 40]) else 9
         # "en" is Tamil for "my", but Spanish for "on".
-        owned = owner and (labelled or (owner not in cues("linking_word") and (link or len(handle) >= 9)))
+        owned = owner and (labelled or (owner not in cues("linking_word") and (link or len(handle) >= shortest)))
         # "insta id kudunga" asks for a handle; "my insta id mugil" and "insta id: mugil" give one.
         given = has_colon or owned or link in ("as", "como")
+        given = given or (match["self"] and cue_before(r"\b$follow\b", text.lower, match.start(), 20))
         camel_case = pattern(r"\p{Ll}{2}\p{Lu}\p{Ll}").search(written)
         is_name = len(handle) > 2 and looks_like_name(handle) and (given or not (link or is_ordinary(handle)))
         is_word = _is_unknown_word(handle) and (given or camel_case or (labelled and link))
@@ -99,7 +103,7 @@ RULES = (
         _after_service,
         rf"\b{_ANY_SERVICE}\b",
         rf"\b{_ANY_SERVICE}(?: ?[:=>-]| (?:$account_word|as|como)\b|(?:\b\w*){{0,8}}(?:{_SIGN_OF_HANDLE}))"
-        rf"|\b$possessive (?:\w+ ){{0,2}}{_ANY_SERVICE}\b",
+        rf"|\b{_ANY_SERVICE},? $copula\b|\b$possessive (?:\w+ ){{0,2}}{_ANY_SERVICE}\b",
     ),
     Rule(
         _before_service,

@@ -24,7 +24,7 @@ _ANNOUNCEMENT = r"(?: $own_name | (?<= (?:^|[\n.,;|]) \W{0,3} ) $name_label (?=\
 _LONGEST = 4
 
 
-def end_of_name(text: Folded, first: str, end: int) -> int:
+def end_of_name(text: Folded, first: str, end: int, *, generous: bool = False) -> int:
     """The words after the first belong to the name if they look like names, or are capitalised as it is."""
     for _ in range(_LONGEST):
         match = pattern(_NEXT_WORD).match(text.lower, end)
@@ -35,10 +35,15 @@ def end_of_name(text: Folded, first: str, end: int) -> int:
             break
         if is_capitalised(word):
             belongs = not is_common(lower) or is_listed_name(lower)
+        elif word.isupper() and len(word) > 2 and not first.isupper():
+            # Surnames are often written in capitals.
+            belongs = is_listed_name(lower) or not (is_common(lower) if generous else is_ordinary(lower))
         elif match["particles"]:
             belongs = looks_like_name(lower)
         elif looks_like_name(lower):
-            belongs = not (first[0].isupper() and word.islower() and is_ordinary(lower))
+            belongs = generous or not (first[0].isupper() and word.islower() and is_ordinary(lower))
+        elif generous and not is_ordinary(lower):
+            belongs = True
         else:
             # Without capitals, an unknown word is a surname only where the clause ends or changes after it.
             ends = pattern(r"\s*(?:$|[^\w\s]|$function_word\b|$after_own_name\b)").match(text.lower, match.end())
@@ -50,14 +55,20 @@ def end_of_name(text: Folded, first: str, end: int) -> int:
     return end
 
 
-def _names_after(cue: str, text: Folded) -> Iterator[tuple[str, int, int]]:
+def _names_after(cue: str, text: Folded, *, generous: bool = False) -> Iterator[tuple[str, int, int]]:
     """The first word of what may be a name, as it was written, and the span of the whole."""
     for match in pattern(rf"\b (?>{cue}\b) {_LEAD} (?= {_NAME_WORD} )").finditer(text.lower):
         first = text.cased[slice(*match.span("word"))]
         if match["word"] in cues("title"):
             continue
-        if first == "Will" or is_listed_name(match["word"]) or not is_common(match["word"]):
-            yield first, match.start("initials"), end_of_name(text, first, match.end("word"))
+        listed = is_listed_name(match["word"])
+        # Before an auxiliary, the word is a verb: "en peru naari pochu", my name is ruined.
+        if not (listed or is_capitalised(first)) and pattern(r"\s$not_after_name\b").match(
+            text.lower, match.end("word")
+        ):
+            continue
+        if first == "Will" or listed or not is_common(match["word"]):
+            yield first, match.start("initials"), end_of_name(text, first, match.end("word"), generous=generous)
 
 
 def _is_name_when_announced(word: str) -> bool:
@@ -81,6 +92,7 @@ def _possible_own_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
         lower = first.lower()
         if is_ordinary(lower):
             is_name = is_listed_name(lower) and not is_common(lower) and (first[0].isupper() or _has_details(text, end))
+            is_name = is_name or (is_capitalised(first) and len(lower) < 7 and _has_age(text, end))
         elif cue_before(rf"\b $copula {_LEAD} $", text.lower, start, 30):
             stands_out = is_capitalised(first) and not _is_in_title_case(text, start)
             is_name = stands_out or looks_like_name(lower) or _has_details(text, end)
@@ -103,7 +115,11 @@ def _pointed_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
 
 
 def _has_details(text: Folded, end: int) -> bool:
-    return pattern(r"[\s,]+ $after_own_name\b | ,\ ?\d\d\b").match(text.lower, end) is not None
+    return pattern(r"[\s,]+ $after_own_name\b").match(text.lower, end) is not None or _has_age(text, end)
+
+
+def _has_age(text: Folded, end: int) -> bool:
+    return pattern(r"(?: , | ,?\ $age_cue ) \ ?\d\d\b").match(text.lower, end) is not None
 
 
 def _is_greeted(text: Folded, start: int) -> bool:
@@ -129,7 +145,7 @@ def _names_before_cue(text: Folded, _: IsName | None) -> Iterator[Finding]:
         if match["sure"]:
             is_name = _is_name_when_announced(last) and not is_function_word(match["last"])
         else:
-            opens = cue_before(r"(?:^|[.!,]|\b$greeting)\s*$", text.lower, start, 12)
+            opens = cue_before(r"(?:^|[.!,]|\b$greeting(?:\ \w+)?)\s*$", text.lower, start, 20)
             is_name = opens and looks_like_name(match["last"]) and not is_common(match["last"])
         if is_name:
             yield Finding(start, match.end("name"), NAME)
@@ -137,12 +153,13 @@ def _names_before_cue(text: Folded, _: IsName | None) -> Iterator[Finding]:
 
 def _other_names(text: Folded, _: IsName | None) -> Iterator[Finding]:
     """Someone being outed, or a public figure: only a person can tell which."""
-    for first, start, end in _names_after("$other_name", text):
+    # The span is what a coordinator masks with one key, so a word too many is better than half a name.
+    for first, start, end in _names_after("$other_name", text, generous=True):
         if _is_name_when_announced(first):
             yield Finding(start, end, POSSIBLE_NAME)
 
 
-_WITH_DETAILS = r"[^\s]+(?: [^\s]+){0,2}(?: $after_own_name\b|, ?\d\d\D)"
+_WITH_DETAILS = r"[^\s]+(?: [^\s]+){0,2}(?: $after_own_name\b|(?:,| $age_cue) ?\d\d\D)"
 _SIGN_OF_NAME = rf"(?-i:[A-Z][a-z.])|(?:$name|[^\s]+$name_ending|$title)\b|{_WITH_DETAILS}"
 _WEAK_CUE = r"\b(?:$copula|$maybe_own_name)"
 RULES = (

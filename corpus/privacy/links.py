@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from corpus.privacy.cues import cue_before, pattern
 from corpus.privacy.findings import EMAIL, PAYMENT, URL, Finding, IsName, Rule
 from corpus.privacy.folding import Folded
-from corpus.privacy.words import is_common, is_function_word, is_ordinary, looks_like_name
+from corpus.privacy.words import is_common, is_function_word, is_known_word, is_ordinary, looks_like_name, stems
 
 _OPEN, _CLOSE = r"\s{0,2}[\[({<*_-]\s?", r"\s?[\])}>*_-]\s{0,2}"
 _SPELLED_DOT = rf"(?: {_OPEN} (?:$dot|\.) {_CLOSE} | \s{{1,2}} $dot \s{{1,2}} )"
@@ -31,6 +31,7 @@ _HOST = rf"""
 _PLAIN_EMAIL = r"(?<![a-z0-9_.+%-]) [a-z0-9_.+%-]{1,99}+ (?<!\.\.) @ (?:[\w-]{1,63}+\.){1,5} [a-z]{2,24}+"
 _EMAIL = rf"{_MAILBOX} {_AT} {_HOST}"
 _EMAIL_WITHOUT_AT = rf"{_MAILBOX} [\s\#&]{{1,2}} (?P<provider>$mail_provider) (?:{_DOT}|\s) {_SUFFIX} {_MORE_SUFFIXES}"
+_MAILBOX_AND_PROVIDER = rf"{_MAILBOX} \ (?:$on\ )? $mail_provider (?:la|le|ku)? \b"
 _SPACED_OUT_EMAIL = r"(?<!\S) (?:[a-z0-9._]\ ){3,40}+ @ (?:\ [a-z0-9.](?!\w)){5,40}"
 _PAYMENT_ADDRESS = r"""
     (?<![\w.-]) (?P<mailbox>[\w.-]{2,64}+) (?: \s?@\s? | \s$at\s(?=ok) ) $payment_provider \b (?!\.[a-z]{2})
@@ -68,6 +69,20 @@ def _emails(text: Folded, _: IsName | None) -> Iterator[Finding]:
         yield Finding.of(match, EMAIL)
 
 
+def _mailboxes(text: Folded, _: IsName | None) -> Iterator[Finding]:
+    """With neither "at" nor "com", only a request to write makes "quillfox gmail" an address."""
+    for match in pattern(_MAILBOX_AND_PROVIDER).finditer(text.lower):
+        mailbox = match["mailbox"]
+        if len(mailbox) < 6 or not mailbox.isascii() or not mailbox[0].isalpha() or " " in mailbox:
+            continue
+        is_word = is_ordinary(mailbox) or any(map(is_known_word, stems(mailbox)))
+        around = (
+            f"{text.lower[max(0, match.start() - 25) : match.start()]} {text.lower[match.end() : match.end() + 25]}"
+        )
+        if not is_word and pattern(r"\b$write\b").search(around):
+            yield Finding.of(match, EMAIL)
+
+
 def _payment_addresses(text: Folded, _: IsName | None) -> Iterator[Finding]:
     for match in pattern(_PAYMENT_ADDRESS).finditer(text.lower):
         if " " not in match[0] or not is_ordinary(match["mailbox"]):
@@ -103,6 +118,7 @@ RULES = (
         r"\. ?$domain\b|(?:\.| \. )$wordlike_domain\b|\b$dot\b|\.[\])}]",
         r"[^\s] {0,2}(?:@|\b$at\b) {0,2}[\w.-]+\W*(?:\.|$dot)",
     ),
+    Rule(_mailboxes, r"$mail_provider", r"\b$write\b"),
     Rule(_full_urls, r": ?//|www\d?\."),
     Rule(
         _bare_urls,

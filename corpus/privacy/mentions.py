@@ -8,9 +8,9 @@ from corpus.privacy.findings import USER, Finding, IsName, Rule
 from corpus.privacy.folding import BLANK, Folded
 from corpus.privacy.words import (
     WORD,
-    dictionary,
     is_capitalised,
     is_common,
+    is_english,
     is_function_word,
     is_listed_name,
     is_ordinary,
@@ -19,7 +19,7 @@ from corpus.privacy.words import (
 
 _LINE_START = r"(?<= (?:^|[\n\t]) [\s\"]{0,4} )"
 _MENTION = rf"""
-    [@+] (?: (?<=(?<!@)@) @*+ (?P<gap>\ )? | (?P<plus> (?<= {_LINE_START} \+ ) (?=\p{{L}}) ) )
+    [@+] (?: (?<=(?<!@)@) @*+ (?P<gap>\ )? | (?P<plus> (?<= {_LINE_START} \+ ) (?=_{{0,3}}\p{{L}}) ) )
     [^\w\s@\#%!&,?\0]{{0,6}}+ (?P<handle> \w++ (?: [.·-] \w++ ){{0,8}}+ (?:'\p{{L}}{{3,20}}+)? )
 """
 _TIME_OR_PRICE = r"\d{1,4} (?:[.-]\d{1,3}){0,3} (?:$unit|s|st|nd|rd|th)?"
@@ -29,6 +29,11 @@ _NEXT_WORD = (
 _BEFORE_SENTENCE = r"""
     (?: (?:\ \p{Lu}\w{0,20}+){1,2} | \ \p{Ll}\w{1,20}+ )
     (?= \ \ \w | \ (?!The\ ) (?P<opener>\p{Lu}[\p{Ll}']{1,9}) \ \p{Ll} )
+"""
+_PHRASE_WORD = r"(?! (?i:$function_word|$sentence_opener) \b ) \p{L}{2,20}+ \b"
+_REST_OF_PHRASE = rf"""
+    (?: \ (?:(?:of|the)\ ){{0,2}} (?=\p{{Lu}}\p{{Ll}}) {_PHRASE_WORD} ){{1,3}}
+  | (?: \ {_PHRASE_WORD} ){{2,3}} (?= \ (?i:$sentence_opener) \b )
 """
 _UP_TO_NO_BREAK_SPACE = r"(?P<name> [^\n\t\xa0\0@]{0,60}? ) \ ? \xa0"
 _BARE_NAME = rf"{_LINE_START} (?: $greeting [\ ,]+ )? (?=[^\s\"]) {_UP_TO_NO_BREAK_SPACE} (?P<gap> [\s,]|$ )?"
@@ -42,7 +47,9 @@ def _mentions(text: Folded, is_name: IsName | None) -> Iterator[Finding]:
         handle, gap, plus = match.group("handle", "gap", "plus")
         before = text.lower[start - 1 : start]
         known_end = _end_of_known_name(text, first, is_name) if is_name else 0
-        if handle in cues("not_a_handle") or (handle[0].isdigit() and pattern(_TIME_OR_PRICE).fullmatch(handle)):
+        if (plus is None and handle in cues("not_a_handle")) or (
+            handle[0].isdigit() and pattern(_TIME_OR_PRICE).fullmatch(handle)
+        ):
             is_mention = known_end > end or (
                 handle.isalpha() and not before.isalnum() and _is_initial(text, first, end)
             )
@@ -50,7 +57,10 @@ def _mentions(text: Folded, is_name: IsName | None) -> Iterator[Finding]:
             opens = start < 8 and is_capitalised(text.cased[first:end]) and not is_common(handle)
             is_mention = opens or "_" in handle or looks_like_name(handle) or known_end > end
         elif plus is not None:
-            is_mention = bool(known_end) or not is_common(handle) or _end_of_guessed_name(text, first, end) > end
+            # Further down, "+" may be the bullet of a list.
+            opens = start < 8 and not text.lower[:start].strip()
+            is_mention = opens and "\n+" not in text.lower
+            is_mention |= bool(known_end) or not is_common(handle) or _end_of_guessed_name(text, first, end) > end
         elif before.isalnum() and before.isascii():
             # Inside a word, "@" is usually the letter: "b@stard".
             is_mention = bool(known_end) or "_" in handle or handle[-2:].isdigit() or looks_like_name(handle)
@@ -58,7 +68,15 @@ def _mentions(text: Folded, is_name: IsName | None) -> Iterator[Finding]:
             is_mention = True
         if is_mention:
             sure_end = max(_end_of_marked_name(text, first), known_end if known_end > end else 0)
+            if plus is not None and not (sure_end or known_end) and is_common(handle):
+                sure_end = _end_of_phrase(text, end)
             yield Finding(start, max(end, sure_end or _end_of_guessed_name(text, first, end)), USER)
+
+
+def _end_of_phrase(text: Folded, end: int) -> int:
+    """A name that begins with a common word, as "+Lord of Owls" does, is a phrase. Zero if none follows."""
+    match = pattern(_REST_OF_PHRASE).match(text.cased, end)
+    return int(match.end()) if match else 0
 
 
 def _is_initial(text: Folded, start: int, end: int) -> bool:
@@ -141,7 +159,7 @@ def _end_before_sentence(text: Folded, first: str, end: int) -> int:
 def _continues_name(taken: list[str], word: str, rest: str) -> bool:
     first, lower = taken[0], word.lower()
     if len(word) == 1:
-        return word.isascii() and (not is_function_word(lower) or (word in "ERUOY" and _is_english(rest)))
+        return word.isascii() and (not is_function_word(lower) or (word in "ERUOY" and is_english(rest)))
     if lower == first.lower() or pattern(r"(?:\p{L}\.)+\p{L}").fullmatch(word):
         return True
     if is_common(lower):
@@ -153,19 +171,18 @@ def _continues_name(taken: list[str], word: str, rest: str) -> bool:
     if is_capitalised(word):
         named = looks_like_name(first.lower())
         if is_ordinary(lower):
-            return first[0].isupper() and (
-                named or is_ordinary(first.lower()) or not lower.endswith(("ing", "ed", "ly", "s"))
-            )
-        return named or first[0].isupper() or _is_english(rest)
+            # A plural that began the sentence would have more of it after it.
+            is_subject = lower.endswith("s") and _goes_on(rest)
+            begins_sentence = is_subject or lower.endswith(("ing", "ed", "ly"))
+            return first[0].isupper() and (named or is_ordinary(first.lower()) or not begins_sentence)
+        return named or first[0].isupper() or is_english(rest)
     if is_ordinary(lower) or not word.isalpha():
         return False
-    return first.isupper() if word.isupper() else _is_english(rest)
+    return first.isupper() if word.isupper() else is_english(rest)
 
 
-def _is_english(rest: str) -> bool:
-    """Before words from the dictionary, one that is not in it stands out."""
-    words = rest.split()[:3]
-    return len(words) > 1 and all(word.partition("'")[0].strip(".,!?") in dictionary() for word in words)
+def _goes_on(rest: str) -> bool:
+    return pattern(r"\ (?!$sentence_opener\b) \p{L}").match(rest) is not None
 
 
 def _bare_names(text: Folded, _: IsName | None) -> Iterator[Finding]:

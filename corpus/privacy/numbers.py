@@ -65,7 +65,8 @@ def _numbers(text: Folded, _: IsName | None) -> Iterator[Finding]:
         if not any(half.endswith("00") for half in match.captures("half")[1:]) and not _is_quantity(
             rest, *match.span()
         ):
-            verdict = PHONE if _cue(rest, *match.span()) else POSSIBLE_PHONE
+            in_halves = cue_before(r"\b$half_cue\b", rest, match.end() + 20, len(match[0]) + 45)
+            verdict = PHONE if in_halves or _cue(rest, *match.span()) else POSSIBLE_PHONE
             yield from (Finding(start, end, verdict) for start, end in match.spans("half"))
 
 
@@ -105,6 +106,9 @@ def _judge(run: Run, text: str) -> str:
     if _is_card(digits, shape) and not _are_years(run.groups):
         return PAYMENT
     if run.international and len(digits) > _SHORTEST and not _is_round(digits):
+        return PHONE
+    if cue == PHONE and shape == [2, 4, 4] and abs(int(run.groups[1]) - int(run.groups[2])) > 30:
+        # A Mexican number, whose halves may both look like years.
         return PHONE
     if _are_years(run.groups) or (all(map(_is_round, run.groups)) and min(shape) > 2):
         return PHONE if cue == PHONE and len(digits) == 10 and digits[0] in "6789" and shape != [5, 5] else ""

@@ -61,6 +61,12 @@ def looks_like_name(word: str) -> bool:
     return _has_ending(word, "name_ending") and not is_known_word(word)
 
 
+def is_english(rest: str) -> bool:
+    """Before words from the dictionary, one that is not in it stands out."""
+    words = rest.split()[:3]
+    return len(words) > 1 and all(word.partition("'")[0].strip(".,!?") in dictionary() for word in words)
+
+
 def is_capitalised(word: str) -> bool:
     return word[:1].isupper() and not word.isupper()
 

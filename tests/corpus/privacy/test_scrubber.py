@@ -43,6 +43,8 @@ def test_each_kind_has_its_own_mask(text, expected):
         ("try 4821730 tonight", "possible phone number", ["4821730"]),
         ("70123 and after that 98456", "possible phone number", ["70123", "98456"]),
         ("@mugil_77 sí… his name is Derek Holloway, tell all", "possible name", ["Derek Holloway"]),
+        ("his real name is Derek HOLLOWAY", "possible name", ["Derek HOLLOWAY"]),
+        ("her name is Wren halloway fyi", "possible name", ["Wren halloway"]),
         ("he lives behind the old mill, go", "possible address", ["behind the old mill"]),
     ],
 )
@@ -59,6 +61,7 @@ def test_holds_what_it_cannot_decide_and_says_where(text, reason, doubtful):
         ("Mugil Vendhan", ("mugilvendhan", "mugil", "vendhan")),
         ("@Nayeli_Peña77", ("nayelipena77", "nayeli", "pena")),
         ("The Quiet One", ("thequietone",)),
+        ("Rose", ("rose", "=rose")),
         ("𝐌𝐮𝐠𝐢𝐥 🌈 V.", ("mugilv", "mugil")),
         ("🌈", ()),
     ],
