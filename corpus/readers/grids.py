@@ -2,11 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import count, islice, takewhile
 
 from corpus.errors import Refused
 from corpus.readers.columns import Columns, IsLabel
-from corpus.readers.headers import Cells, count_title_rows, filled, find_header, is_unnamed, name_columns
+from corpus.readers.headers import (
+    Cells,
+    count_title_rows,
+    filled,
+    find_header,
+    is_coded,
+    is_numeric,
+    is_unnamed,
+    name_columns,
+)
 from corpus.readers.limits import LIMITS
 from corpus.readers.parts import SAMPLE_ROWS, Evidence, Part
 from corpus.readers.rows import Rejected
@@ -21,7 +30,7 @@ def open_grid(grid: Grid, separator: str, kind: str, name: str, columns: Columns
     if not sample:
         return Part(name, kind, [], columns, lambda: iter(()), evidence=Evidence.NONE)
     header = find_header(sample, columns, is_label)
-    start, titles = (sample.index(header) + 1, header[1]) if header else (count_title_rows(sample), [])
+    start, titles = (sample.index(header) + 1, header[1]) if header else (count_title_rows(sample, is_label), [])
     body = [cells for _, cells in sample[start:]]
     table = _Table(grid, start, titles, body, separator, is_label)
     regular = [cells for cells in body if len(cells) <= table.full_width]
@@ -30,6 +39,7 @@ def open_grid(grid: Grid, separator: str, kind: str, name: str, columns: Columns
     part = open_scraper_table(*arguments) or open_table(*arguments)
     if title_rows := start - bool(titles):
         part.warnings.append(f"What comes before line {sample[title_rows][0]} was taken for a title and left out.")
+    part.warnings += table.warnings(part.columns)
     return part
 
 
@@ -38,6 +48,7 @@ class _Table:
         self, grid: Grid, start: int, titles: list[str], body: list[list[str]], separator: str, is_label: IsLabel
     ) -> None:
         self.grid, self.start, self.titles, self.separator, self.is_label = grid, start, titles, separator, is_label
+        self.body = body
         self.full_width = len(titles) or Counter(map(len, body)).most_common(1)[0][0]
         # Unnamed columns at the end that few rows reach are padding, or text that spilled over.
         reach = sorted(_filled_width(cells) for cells in body if len(cells) <= self.full_width) or [0]
@@ -54,13 +65,17 @@ class _Table:
         width, titles = self.width, self.titles if self.width > 1 else None
         text = self.header.index(columns.text) if columns.text else None
         label = self.header.index(columns.label) if columns.label else None
-        spill = self._spill(text, columns)
+        spill = [] if text is None else self._spill(text, columns)
+        if text is not None and width - 1 in spill:
+            # Then the comment runs to the end of its row, however long that is.
+            width, spill = text + 1, []
         for row in islice(self.grid(), self.start, None):
             line, cells = row
             if cells == titles:
                 continue  # Files that were joined end to end repeat their header.
-            if spill and any(pieces := cells[spill][1:]):
-                cells[spill.start] = self.separator.join([cells[spill.start], *pieces[: _filled_width(pieces)]])
+            if spill and text is not None and text < len(cells):
+                pieces = [cells[index] for index in spill if index < len(cells)]
+                cells[text] = self.separator.join([cells[text], *pieces[: _filled_width(pieces)]])
             if len(cells) == width:
                 yield row
             elif not any(cells[width:]):
@@ -72,13 +87,44 @@ class _Table:
             else:
                 yield line, cells[:width]
 
-    def _spill(self, text: int | None, columns: Columns) -> slice | None:
-        """The text column with the unnamed ones after it, where a named column then follows."""
-        if text is None or not self.titles:
-            return None
-        unused = set(filter(is_unnamed, self.header)).difference(columns.named())
-        end = next((index for index in range(text + 1, self.width) if self.header[index] not in unused), 0)
-        return slice(text, end) if end > text + 1 else None
+    def _spill(self, text: int, columns: Columns) -> list[int]:
+        """The unnamed columns beside the text column that hold the rest of its comments, in reading order."""
+        unused = {index for index, name in enumerate(self.header) if is_unnamed(name) and name not in columns.named()}
+        after = list(takewhile(unused.__contains__, count(text + 1)))
+        if after:
+            before_named = self.titles and after[-1] < self.width - 1
+            return after if before_named or all(map(self._is_sparse_text, after)) else []
+        # Reordering the columns can put them first. A single one is as likely to be somebody's notes.
+        before = list(takewhile(lambda index: index in unused and self._is_sparse_text(index), count(text - 1, -1)))
+        if len(before) < 2 or not self.titles:
+            return []
+        return before if len(self._values(before[0])) >= len(self._values(before[-1])) else before[::-1]
+
+    def _values(self, index: int) -> list[str]:
+        return filled([cells[index] for cells in self.body if index < len(cells)])
+
+    def _is_sparse_text(self, index: int) -> bool:
+        values = self._values(index)
+        return len(values) <= len(self.body) / 2 and not (is_numeric(values) or is_coded(values, self.is_label))
+
+    def warnings(self, columns: Columns) -> list[str]:
+        """Whether words in an unnamed column belong to the comment is a guess, so neither answer is silent."""
+        if columns.text not in self.header:
+            return []
+        text = self.header.index(columns.text)
+        spill = self._spill(text, columns)
+        found = []
+        for index, name in enumerate(self.header):
+            values = self._values(index) if is_unnamed(name) and name not in columns.named() else []
+            if not values or is_numeric(values) or is_coded(values, self.is_label):
+                continue
+            if index in spill and (index < text or not self.titles):
+                found.append(f"The words in {name} were taken for the rest of the comments and joined to them.")
+            elif index not in spill and self.titles:
+                found.append(
+                    f"The words in {name}, which has no name, were left out; check that they are not comments."
+                )
+        return found
 
     def _too_long(self, line: int, cells: list[str], text: int | None, label: int | None) -> Cells | Rejected:
         """A separator in the comment is the cause if the label has moved by as much."""

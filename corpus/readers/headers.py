@@ -67,12 +67,25 @@ def find_named_header(sample: list[Cells], columns: Columns, is_label: IsLabel) 
     return best
 
 
-def count_title_rows(sample: list[Cells]) -> int:
-    """How many rows are a title, set off by a blank line or by "# " from a table that has no header."""
+def count_title_rows(sample: list[Cells], is_label: IsLabel) -> int:
+    """How many rows are a title above a table that has no header."""
     widths = [len(filled(cells)) for _, cells in sample]
     first = next((index for index, width in enumerate(widths[:10]) if width > 1), 0)
     remarks = all(cells[0].startswith("# ") for _, cells in sample[:first])
-    return first if (remarks or _after_gap(sample, first)) and min(widths[first:]) > 1 else 0
+    if not first or min(widths[first:]) < 2:
+        return 0
+    return first if remarks or _after_gap(sample, first) or _are_titles(sample[:first], sample[first:], is_label) else 0
+
+
+def _are_titles(above: list[Cells], below: list[Cells], is_label: IsLabel) -> bool:
+    """Whether rows of one cell cannot be comments that lack their label."""
+    column = [cells[0] for _, cells in below]
+    if is_numeric(column) or is_coded(column, is_label):
+        return all(
+            cells[0].strip() and _unlikeness(cells[:1], [[each] for each in column], is_label) > 0 for _, cells in above
+        )
+    # A row with an empty cell would still have its separator.
+    return len(above) < 3 and len(below) > 2 and all(len(cells) == 1 for _, cells in above)
 
 
 def _after_gap(sample: list[Cells], index: int) -> bool:

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from corpus.readers import names
 from corpus.readers.cells import NULLS
-from corpus.readers.columns import Columns, IsLabel
+from corpus.readers.columns import Columns, IsLabel, listed
 from corpus.readers.headers import filled, is_number, is_numeric, is_unnamed
 from corpus.readers.labels import flag_spellings, read_flag, split_labels
 
@@ -21,6 +21,12 @@ _VOTER_WORDS = frozenset(
 )
 _FAMILY = re.compile(r".*[.:/]|(?:label|class|category)[_ ]", re.I)
 _MOST_SPELLINGS = 200
+# With this share of known cells, a column of few short values holds labels, and its other spellings need mapping.
+_FAIR_SHARE = 0.3
+_FEW_SPELLINGS = 30
+_LABEL_LENGTH = 60
+# Known to many a taxonomy, and yet found in columns of every kind.
+_COMMONPLACE = frozenset({"none", "other", "others", "unknown", "yes", "no", "true", "false"})
 
 
 def guess_label_columns(free: Sample, columns: Columns, is_label: IsLabel) -> Columns:
@@ -45,11 +51,12 @@ def guess_label_columns(free: Sample, columns: Columns, is_label: IsLabel) -> Co
         flags = () if chosen else take(_known_flags(free, is_label))
     if votes is None:
         votes = () if chosen or annotator else take(_numbered_votes(free))
-    if label is None:
-        label = "" if columns.flags else "".join(take(_named_label(free, known, bool(annotator), bool(flags or votes))))
+    if label is None and not columns.flags:
+        spelled = _spelled(free, known, False, is_label)
+        label = "".join(take(_named_label(free, known, spelled, bool(annotator), bool(flags or votes))))
+    label = label or ""
     if not (chosen or flags or votes):
-        spelled = [name for name in free if known[name] >= 0.8 and not names.is_metadata(name)]
-        spelled = [name for name in spelled if not _is_level(name) and not _is_switch(name, free[name], bool(label))]
+        spelled = _spelled(free, known, bool(label), is_label)
         if annotator and not label and columns.flags is None and (unknown := _unknown_flags(free)):
             flags = tuple(unknown)
         elif len(spelled) > 1 and not annotator and columns.votes is None:
@@ -64,6 +71,52 @@ def guess_label_columns(free: Sample, columns: Columns, is_label: IsLabel) -> Co
     if not (label or flags) and columns.annotator is None:
         annotator = ""
     return replace(columns, label=label, flags=flags, votes=votes, annotator=annotator)
+
+
+def unused_label_warnings(sample: Sample, columns: Columns, given: Columns, is_label: IsLabel) -> list[str]:
+    """Name the columns that may hold labels or votes, though too few of their cells are known to guess so."""
+    if columns.label or columns.flags or any(each is not None for each in (given.label, given.votes, given.flags)):
+        return []
+    used = set(columns.named())
+    found = [
+        name
+        for name, values in sample.items()
+        if name not in used and not names.is_metadata(name) and _has_few_words(values)
+        # Beside votes that were found, a "None" or a "No" is too little to go on.
+        if any(map(is_label, _telling(values) if columns.votes else set(filled(values))))
+    ]
+    if not found:
+        return []
+    which = f'The column "{found[0]}" was' if len(found) == 1 else f"The columns {listed(found)} were"
+    return [f"{which} not imported but may hold labels; if so, choose the label or vote columns yourself."]
+
+
+def _spelled(free: Sample, known: dict[str, float], labelled: bool, is_label: IsLabel) -> list[str]:
+    """The columns whose values show them to hold labels."""
+    possible = [
+        name
+        for name in free
+        if not (names.is_metadata(name) or _is_level(name) or _is_switch(name, free[name], labelled))
+    ]
+    found = {name for name in possible if known[name] >= 0.8}
+    doubtful = [name for name in possible if name not in found and _has_few_words(free[name])]
+    found.update(name for name in doubtful if known[name] >= _FAIR_SHARE and any(map(is_label, _telling(free[name]))))
+    # Whoever mostly writes what the others write is one more annotator, whether or not the taxonomy knows it.
+    shared = {cell.casefold() for name in found for cell in filled(free[name])}
+    found.update(name for name in doubtful if fmean(cell.casefold() in shared for cell in filled(free[name])) > 0.5)
+    return [name for name in possible if name in found]
+
+
+def _telling(values: Sequence[str]) -> set[str]:
+    return {cell for cell in set(filled(values)) if cell.casefold() not in _COMMONPLACE and not is_number(cell)}
+
+
+def _has_few_words(values: Sequence[str]) -> bool:
+    """Whether a column holds a few short values that are not just numbers, which might as well be counts."""
+    cells = filled(values)
+    spellings = {cell.casefold() for cell in cells}
+    few = len(spellings) <= min(_FEW_SPELLINGS, max(5, len(cells) / 2))
+    return few and all(len(cell) <= _LABEL_LENGTH for cell in spellings) and not all(map(is_number, spellings))
 
 
 def _known_share(values: Sequence[str], is_label: IsLabel) -> float:
@@ -160,7 +213,9 @@ def _numbered_votes(free: Sample) -> list[str]:
     return list(families[found[0]]) if found else []
 
 
-def _named_label(free: Sample, known: dict[str, float], by_annotator: bool, has_other: bool) -> list[str]:
+def _named_label(
+    free: Sample, known: dict[str, float], spelled: list[str], by_annotator: bool, has_other: bool
+) -> list[str]:
     def rank(name: str) -> tuple[bool, bool, int]:
         form = names.forms(name)[1]
         order = names.LABEL + names.MAYBE_LABEL
@@ -178,9 +233,10 @@ def _named_label(free: Sample, known: dict[str, float], by_annotator: bool, has_
 
     found = sorted(filter(fits, free), key=rank)
     loose = [name for name in found if names.forms(name)[1] not in names.LABEL and not _is_level(name)]
-    if found and found[0] in loose and sum(known[name] >= 0.8 for name in loose) > 1 and not by_annotator:
+    if found and found[0] in loose and sum(name in spelled for name in loose) > 1 and not by_annotator:
         return []  # label_asha and label_ben are votes.
     others = [name for name in free if name not in found and known[name] >= 0.8 and not is_numeric(free[name])]
+    others = others or [name for name in spelled if found and not known[found[0]] and not is_numeric(free[name])]
     if found and known[found[0]] < 0.5 and len(others) == 1 and not names.is_metadata(others[0]):
         return others
     return found[:1]

@@ -26,12 +26,13 @@ PARENT = _list(
 AUTHOR = _list(
     "author_channel_id author_id user_id username screen_name author_username user_screen_name handle "
     "author user comment_author commenter commenter_name "
-    "usuario autor author_display_name author_name display_name nickname name nombre"
+    "usuario autor author_display_name author_name display_name nickname name nombre "
+    "full_name author_fullname profile_name posted_by commented_by பெயர்"
 )
 VIDEO = _list("video_id video video_url")
 LABEL = _list(
     "gold_label label_gold final_label label_final gold label labels category categories class annotation "
-    "classification etiqueta categoria categoría clase"
+    "classification etiqueta categoria categoría clase வகை"
 )
 # These are label columns only if the taxonomy knows their values, or beside a column of annotators.
 MAYBE_LABEL = _list("vote rating answer judgment judgement choice target tag tags sentiment y")
@@ -49,19 +50,23 @@ METADATA_WORDS = frozenset(
         "favorited shares views followers verified pinned edited heart hearted public owner sensitive truncated depth "
         "level length date time timestamp at year url link lang language split fold batch round title description "
         "bio location source note notes remark remarks reason pred prediction predicted maj majority agreement "
-        "hashtags mentions keyword query"
+        "hashtags mentions keyword query எண்"
     )
 )
 
 KNOWN = frozenset(TEXT + OTHER_TEXT + ID + PARENT + AUTHOR + VIDEO + LABEL + ANNOTATOR)
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _GAP = re.compile(r"[\s_\-.:/()\[\]\"'#?*\ufeff]+")
+_REMARK = re.compile(r"\s\([^()]*[^\W\d][^()]*\)\s*$")
 _BY_LETTERS = {name.replace("_", ""): name for name in sorted(KNOWN)}
 
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """`commentText`, `COMMENTTEXT` and `Comment text` are all `comment_text`."""
+    # As in "Name (click to view profile)". On other columns a remark may be all that tells two of them apart.
+    if (bare := _REMARK.sub("", name, 1)) != name and not _REMARK.search(bare) and plain(bare) in AUTHOR:
+        return plain(bare)
     words = _GAP.sub("_", _WORD_START.sub("_", name)).strip("_").casefold()
     return _BY_LETTERS.get(words.replace("_", ""), words)
 

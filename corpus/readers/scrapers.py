@@ -8,7 +8,7 @@ from corpus.readers.columns import Columns, IsLabel, fold
 from corpus.readers.documents import Json
 from corpus.readers.envelopes import Records
 from corpus.readers.formats import Scraper
-from corpus.readers.label_columns import Sample, guess_label_columns
+from corpus.readers.label_columns import Sample, guess_label_columns, unused_label_warnings
 from corpus.readers.labels import gather_votes, make_labeller
 from corpus.readers.parts import Part, Result
 from corpus.readers.rows import Rejected, Row
@@ -40,7 +40,10 @@ def open_scraper_table(
         # A header that went through a spreadsheet may have changed its case or its punctuation.
         spellings = {names.letters(field): field for field in scraper.fields}
         keys = [spellings.get(names.letters(column), column) for column in header]
-        if spellings and recognise([(dict.fromkeys(keys, ""), {})], given) is scraper:
+        head: list[tuple[Json, Json]] = [
+            (dict(zip(keys, cells, strict=True)), {}) for cells in first_rows[:5] or [[""] * len(keys)]
+        ]
+        if spellings and recognise(head, given) is scraper:
             break
     else:
         return None
@@ -62,9 +65,8 @@ def open_scraper(
     given: Columns,
     is_label: IsLabel,
 ) -> Part:
-    columns = _added_columns(scraper, sample, given, is_label)
+    columns, warnings = _added_columns(scraper, sample, given, is_label)
     added = columns.named()
-    warnings: list[str] = []
 
     def results() -> Iterator[Result]:
         labelled = make_labeller(added, columns, is_label)
@@ -91,7 +93,10 @@ def open_scraper(
     return Part(name, f"{scraper.name} ({kind})", [], columns, by_item if columns.annotator else results, warnings)
 
 
-def _added_columns(scraper: Scraper, sample: list[Json], given: Columns, is_label: IsLabel) -> Columns:
+def _added_columns(
+    scraper: Scraper, sample: list[Json], given: Columns, is_label: IsLabel
+) -> tuple[Columns, list[str]]:
+    """The columns of labels that a person added, and any warning about them."""
     header = list(dict.fromkeys(key for record in sample for key in record))
     chosen = Columns(label=given.label, annotator=given.annotator, votes=given.votes, flags=given.flags)
     chosen = chosen.spelled_as(header)
@@ -105,4 +110,5 @@ def _added_columns(scraper: Scraper, sample: list[Json], given: Columns, is_labe
         switch = set(map(fold, cells)) <= {"", "true", "false", "[]"} or any(isinstance(v, dict) for v in values)
         if names.plain(column) in names.LABEL or not (switch or "." in column):
             free[column] = cells
-    return guess_label_columns(free, chosen, is_label)
+    columns = guess_label_columns(free, chosen, is_label)
+    return columns, unused_label_warnings(free, columns, chosen, is_label)

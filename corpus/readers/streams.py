@@ -1,8 +1,10 @@
 """Bytes, packed or not, as text that can be read more than once."""
 
+import codecs
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -78,8 +80,12 @@ def encoding_of(head: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # A sample, like a file that was cut off, may end in the middle of a character.
-    head = head.rstrip(bytes(range(128, 256)))
-    head = head[: len(head) // 2 * 2]
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        head = head[: len(head) // 2 * 2]
+        high_byte = head[-1] if head.startswith(codecs.BOM_UTF16_LE) else head[-2]
+        head = head[:-2] if 0xD8 <= high_byte <= 0xDB else head
+    else:
+        head = head[:-3] + re.sub(rb"[\xc2-\xf4][\x80-\xbf]*\Z", b"", head[-3:])
     # Its scoring of "mess" is turned off: comments are messy, and an emoji could make UTF-8 lose to Windows-1252.
     match = from_bytes(
         head, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False

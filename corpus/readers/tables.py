@@ -8,7 +8,7 @@ from corpus.readers.cells import read_comment, read_id, read_names
 from corpus.readers.columns import Columns, IsLabel, listed
 from corpus.readers.guessing import guess_columns, has_prose
 from corpus.readers.headers import Cells, is_unnamed
-from corpus.readers.label_columns import Sample
+from corpus.readers.label_columns import Sample, unused_label_warnings
 from corpus.readers.labels import gather_votes, make_labeller
 from corpus.readers.names import is_text_name
 from corpus.readers.parts import Evidence, Part, Result
@@ -35,7 +35,7 @@ def open_table(
 ) -> Part:
     sample = by_column(header, first_rows)
     columns = guess_columns(sample, given.spelled_as(header), is_label)
-    warnings: list[str] = []
+    warnings = unused_label_warnings(sample, columns, given, is_label)
 
     def rows() -> Iterator[Result]:
         if not columns.text:

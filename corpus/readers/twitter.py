@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import orjson
+
 from corpus.readers.cells import NULLS, as_cell, read_comment, read_id, read_names, read_time
 from corpus.readers.documents import Json
 from corpus.readers.formats import Scraper, dig
@@ -64,7 +66,8 @@ def _read_v1(line: int, record: Json, _: Json, warnings: list[str]) -> Iterator[
 
 def _is_v1(record: Json, _: Json) -> bool:
     signed = isinstance(record.get("entities"), dict) or isinstance(dig(record, "user", "screen_name"), str)
-    return signed and "id_str" in record and ("text" in record or "full_text" in record)
+    signed = signed or not {"in_reply_to_status_id_str", "extended_tweet", "retweeted_status"}.isdisjoint(record)
+    return "id_str" in record and ("full_text" in record or (signed and "text" in record))
 
 
 def _read_archive(line: int, record: Json, envelope: Json, warnings: list[str]) -> Iterator[Result]:
@@ -77,10 +80,11 @@ def _read_zeeschuimer(line: int, record: Json, envelope: Json, warnings: list[st
     if data.get("promoted"):
         yield Skipped(line, "an advert")
         return
-    user = dig(tweet, "core", "user_results", "result") or {}
+    # Captures of Twitter's older timeline have no "rest_id", and a user in the style of the first API.
+    user = dig(tweet, "core", "user_results", "result") or {"legacy": tweet.get("user")}
     legacy = tweet.get("legacy") or {}
     as_v1 = legacy | {
-        "id_str": tweet.get("rest_id"),
+        "id_str": tweet.get("rest_id") or legacy.get("id_str") or tweet.get("id"),
         "full_text": dig(tweet, "note_tweet", "note_tweet_results", "result", "text") or legacy.get("full_text"),
         # The names moved from "legacy" to "core" in 2025.
         "user": (user.get("legacy") or {}) | (user.get("core") or {}) | {"id_str": legacy.get("user_id_str")},
@@ -89,7 +93,7 @@ def _read_zeeschuimer(line: int, record: Json, envelope: Json, warnings: list[st
 
 
 def _is_zeeschuimer(record: Json, _: Json) -> bool:
-    return dig(record, "data", "rest_id") is not None and dig(record, "data", "legacy", "full_text") is not None
+    return dig(record, "data", "legacy", "full_text") is not None
 
 
 def _read_snscrape(line: int, record: Json, _: Json, warnings: list[str]) -> Iterator[Result]:
@@ -111,6 +115,7 @@ def _read_snscrape(line: int, record: Json, _: Json, warnings: list[str]) -> Ite
 def _is_snscrape(record: Json, _: Json) -> bool:
     signed = "snscrape.modules.twitter" in as_cell(record.get("_type")) or "tcooutlinks" in record
     signed = signed or ("conversationId" in record and "/status/" in as_cell(record.get("url")))
+    signed = signed or "inReplyToTweetId" in record or ("rawContent" in record and isinstance(record.get("id"), int))
     return signed and ("content" in record or "rawContent" in record) and not isinstance(record.get("user"), str)
 
 
@@ -180,10 +185,24 @@ _CSV_AUTHOR = ("author_id", "author.username", "author.name")
 _CSV_OTHER = ("text", "created_at", "entities.mentions", "referenced_tweets.retweeted.id")
 
 
+def _from_json(cell: str) -> str:
+    try:
+        return as_cell(orjson.loads(cell))
+    except ValueError:
+        return cell
+
+
 def _read_twarc_csv(line: int, record: Json, _: Json, warnings: list[str]) -> Iterator[Result]:
     id_, parent, root, user, handle, name, text, posted, mentions, retweeted = (
         as_cell(record.get(field)) for field in _CSV_IDS + _CSV_AUTHOR + _CSV_OTHER
     )
+    # --json-encode-text and --json-encode-all write text as JSON, as the quoted time shows.
+    if posted.startswith('"'):
+        id_, parent, root, user, handle, name, text, posted, retweeted = map(
+            _from_json, (id_, parent, root, user, handle, name, text, posted, retweeted)
+        )
+    else:
+        text = text.replace("\\n", "\n")
     try:
         people = json.loads(mentions)
     except ValueError:
@@ -191,7 +210,7 @@ def _read_twarc_csv(line: int, record: Json, _: Json, warnings: list[str]) -> It
     yield _tweet(
         line,
         warnings,
-        text=text.replace("\\n", "\n"),
+        text=text,
         ids=(id_, parent, root),
         author=(user, handle, name),
         # Later versions list only the handles.

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from corpus.readers.cells import as_cell, read_comment, read_id, read_names, read_time
 from corpus.readers.documents import Json
@@ -14,6 +14,9 @@ from corpus.readers.rows import Row
 _BREAK = re.compile(r"<br\s*/?>", re.I)
 # Only the tags that YouTube writes, in case a tool has already turned "&lt;" back into "<".
 _TAG = re.compile(r"</?(?:a|b|i|s|del|span|wbr)(?:\s[^<>]*)?>", re.I)
+_BLOCK_END = re.compile(r"<br\s*/?>|</(?:p|div|li)>", re.I)
+_ANY_TAG = re.compile(r"</?[a-z][^<>]*>", re.I)
+_COMMENT_ID = re.compile(r"Ug[\w-]{15,}(?:\.[\w-]+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,22 +87,43 @@ def _read_scraper(line: int, record: Json, _: Json, warnings: list[str]) -> Iter
 
 
 def _is_scraper(record: Json, _: Json) -> bool:
-    return {"id", "user", "commentText"} <= record.keys() and ("hasReplies" in record or "replies.id" in record)
+    signed = "hasReplies" in record or "replies.id" in record or _has_youtube_id(record, "id")
+    return signed and {"id", "commentText"} <= record.keys()
+
+
+def _has_youtube_id(record: Json, field: str) -> bool:
+    return bool(_COMMENT_ID.fullmatch(as_cell(record.get(field))))
+
+
+_DOWNLOADER = _flat("youtube-comment-downloader", _Fields("cid", "text", "author", "channel"), {"cid", "text"})
+
+
+def _is_downloader(record: Json, _: Json) -> bool:
+    # TikTok's comments have a "cid" and a "text" too, but theirs is a number.
+    cid = as_cell(record.get("cid"))
+    signed = {"author", "time"} <= record.keys() or _has_youtube_id(record, "cid") or ("." in cid and cid[0].isalpha())
+    return signed and {"cid", "text"} <= record.keys()
 
 
 _YT_DLP = _Fields("id", "text", "author", "author_id", "parent")
 
 
 def _is_yt_dlp(record: Json, video: Json) -> bool:
-    signed = "extractor" in video or "author_is_uploader" in record or "author_thumbnail" in record
+    if "extractor" in video:
+        # Other sites' comments may have nothing but their text, or their HTML.
+        return "text" in record or "html" in record
+    signed = "author_is_uploader" in record or "author_thumbnail" in record or record.get("parent") == "root"
     return signed and {"id", "parent", "text"} <= record.keys()
 
 
 def _read_yt_dlp(line: int, record: Json, video: Json, warnings: list[str]) -> Iterator[Result]:
+    if not record.get("text") and record.get("html"):
+        record = record | {"text": html.unescape(_ANY_TAG.sub("", _BLOCK_END.sub("\n", record["html"])))}
     row = _comment(line, record, _YT_DLP, warnings)
     if isinstance(row, Row):
         row.video_id, row.video_title = as_cell(video.get("id")), as_cell(video.get("title")).strip()
-        if not as_cell(video.get("extractor", "youtube")).startswith("youtube"):
+        signed = "author_is_uploader" in record or "author_thumbnail" in record or _has_youtube_id(record, "id")
+        if not as_cell(video.get("extractor", "youtube" if signed else "")).startswith("youtube"):
             # Another site's ids, which are only known to be distinct within the file.
             row.platform, row.parent_id = "", read_id(as_cell(record.get("parent")), warnings)
     yield row
@@ -118,7 +142,8 @@ def _read_api(line: int, record: Json, _: Json, warnings: list[str]) -> Iterator
     for comment in [top, *(dig(record, "replies", "comments") or ())]:
         snippet = comment["snippet"]
         facts = snippet | {
-            "id": comment.get("id"),
+            # A thread has its first comment's id, and a request may ask for only one of the two.
+            "id": comment.get("id") or (record.get("id") if comment is top else None),
             "text": snippet.get("textOriginal") or _from_html(as_cell(snippet.get("textDisplay"))),
             "channel": dig(snippet, "authorChannelId", "value"),
             "videoId": snippet.get("videoId") or record["snippet"].get("videoId"),
@@ -134,7 +159,7 @@ SCRAPERS = (
         (_SCRAPER.text, _SCRAPER_REPLY.text),
         (*filter(None, astuple(_SCRAPER) + astuple(_SCRAPER_REPLY)), "hasReplies"),
     ),
-    _flat("youtube-comment-downloader", _Fields("cid", "text", "author", "channel"), {"cid", "text", "author", "time"}),
+    replace(_DOWNLOADER, matches=_is_downloader),
     _flat(
         "Apify YouTube comments",
         _Fields("cid", "comment", "author", parent="replyToCid", video="videoId", title="title"),

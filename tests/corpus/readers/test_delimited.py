@@ -146,3 +146,48 @@ def test_whatever_a_csv_writer_wrote_comes_back(texts, separator, quoting):
     rows = [("id", "text", "label"), *((index, text, "hope") for index, text in enumerate(texts))]
     csv.writer(file, delimiter=separator, quoting=quoting).writerows(rows)
     assert pick(read(file.getvalue()), "text") == texts
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Round one\nso glad\thope\ngo away\thate\nwell then\tnone\n",
+        "Round one,\nhope,so glad\nhate,go away\nnone,well then\n",
+        "Round one,,\n1,so glad,hope\n2,go away,hate\n3,well then,none\n",
+    ],
+)
+def test_a_title_directly_above_a_table_with_no_header(content):
+    found = part(content)
+    assert pick(found.rows(), "text") == ["so glad", "go away", "well then"]
+    assert found.warnings == ["What comes before line 2 was taken for a title and left out."]
+
+
+def test_a_first_comment_with_an_empty_label_is_no_title():
+    assert pick(read("not yet\t\nso glad\thope\ngo away\thate\nwell then\tnone\n"), "line") == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\t\ttext\tlabel\nthree\ttwo\tone\thope\n\tfive\tfour\thate\n\t\tso glad\thope\n\t\tgo away\thate\n",
+        "label\t\t\ttext\nhope\ttwo\tthree\tone\nhate\tfive\t\tfour\nhope\t\t\tso glad\nhate\t\t\tgo away\n",
+        "\ttext\t\t\n0\tone\ttwo\tthree\n1\tfour\tfive\t\n2\tso glad\t\t\n3\tgo away\t\t\n",
+    ],
+)
+def test_spilled_text_is_rejoined_wherever_its_columns_are(content):
+    assert pick(read(content), "text") == ["one\ttwo\tthree", "four\tfive", "so glad", "go away"]
+
+
+def test_spilled_text_in_a_table_with_no_header():
+    found = part("hope\tso glad of\tit\t\nhate\tgo away now\t\t\nnone\twell then no\t\t\n")
+    assert pick(found.rows(), "text") == ["so glad of\tit", "go away now", "well then no"]
+    assert found.warnings == ["The words in column 3 were taken for the rest of the comments and joined to them."]
+
+
+@pytest.mark.parametrize(
+    "content", [",text\nask Asha,so glad\n,go away\n", "text,\nso glad,muy feliz\ngo away,vete ya\n"]
+)
+def test_other_words_in_an_unnamed_column_are_left_out_with_a_warning(content):
+    found = part(content)
+    assert pick(found.rows(), "text") == ["so glad", "go away"]
+    assert "which has no name, were left out" in found.warnings[0]

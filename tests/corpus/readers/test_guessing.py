@@ -147,3 +147,34 @@ def test_a_dialogue_gives_its_earlier_turns_as_context():
         Row(2, "Go on.", id="context-1-3", parent_id="context-1-2", rows=0),
         Row(2, "you fool", parent_id="context-1-3", votes=(("A", ("-1",)), ("B", ("1",))), rows=2),
     ]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("text,verdict\na,hope\nb,hpoe\nc,joy\n", {"label": "verdict"}),
+        ("text,category,verdict\na,Music,hope\nb,News,hpoe\n", {"label": "verdict"}),
+        ("text,asha,ben\na,hope,hope\nb,hate,haet\nc,hpoe,joy\n", {"votes": ("asha", "ben")}),
+        ("text,asha,ben\na,hope,joy\nb,joy,joy\nc,hate,joy\n", {"votes": ("asha", "ben")}),
+        ("text,label_asha,label_ben\na,hope,hate\nb,hpoe,haet\n", {"votes": ("label_asha", "label_ben")}),
+        ("text,asha,ben,city\na,hope,hope,None\nb,hate,hate,Salem\nc,hope,hate,Erode\n", {"votes": ("asha", "ben")}),
+        ("எண்,text,வகை\n1,a,joy\n2,b,fear\n", {"label": "வகை"}),
+        ("Name (click to view profile),text\nMala K,a\n", {"author": "Name (click to view profile)"}),
+    ],
+)
+def test_columns_with_unknown_spellings_and_unusual_names(content, expected):
+    assert roles(content) == {"text": "text", **expected}
+    assert part(content).warnings == []
+
+
+def test_partly_known_numbers_are_not_labels():
+    found = part("text,stars\na,1\nb,4\nc,0\n", labels=("0", "1"))
+    assert (found.columns.named(), found.warnings) == (["text"], [])
+
+
+@pytest.mark.parametrize("header", ["cid,text,author,time,verdict", "id,text,author,time,verdict"])
+def test_an_unused_column_that_may_hold_labels_is_named(header):
+    content = header + "".join(f"\n{at},hi,Mala,now,{label}" for at, label in enumerate(["hope", *["joy"] * 5]))
+    (warning,) = part(content).warnings
+    assert warning.startswith('The column "verdict" was not imported')
+    assert part(content, label="verdict").warnings == part(content, label="").warnings == []
