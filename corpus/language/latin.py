@@ -17,24 +17,31 @@ from corpus.language.scripts import is_romanised
 from corpus.language.vocabulary import UNLISTED, Vocabulary
 
 # Weights in a reading's mixture. They sum to more than 1 in a mixed one, since a comment may lean either way.
-_MIXED = (0.6, 0.7)  # the first language, and the second
+_MIXED = (0.8, 1.0)  # the first language, and the second
+_MIXED_NO_ENGLISH = (0.6, 0.7)  # where plain English has no code, and has to stand out to be turned away
 _PLAIN = (1.0, 0.05)
 _NAMES = 0.01  # words of no particular language
 _GAPS = 0.04  # the same, where the word list is far smaller than the English dictionary
-_STRAY = 0.0001  # the likeliest of all languages, which limits what one word can prove
+_STRAY = 0.00001  # the likeliest of all languages, which limits what one word can prove
 _OUTSIDE = 0.85  # on each word of a reading from outside the project
-# A mixed comment takes nouns from English more often than grammar, so words above this frequency count half there.
-_GRAMMAR_FREQUENCY = 0.0003
+# The most that a word proves against English by its spelling alone. A short one may be a name from anywhere, whereas
+# a long one shows its language's endings.
+_NAME_ODDS = 3.0
+_NAME_LETTERS = 5
+_PER_FURTHER_LETTER = 100.0
+# A mixed comment takes nouns from English more often than grammar, so words above this frequency count less there.
+_GRAMMAR_FREQUENCY = 0.003
+_GRAMMAR = 0.2
 
 # Scores are log-likelihoods in hundredths: whole numbers add up the same in any batch.
 _SCALE = 100
 # How far another reading must lead English, since one odd name should not make a comment mixed.
-_ENGLISH_START = 100
+_ENGLISH_START = 180
 # The same in a project with no code for Latin letters, where romanised readings would take in plain English.
-_ENGLISH_START_OUTSIDE = 500
+_ENGLISH_START_OUTSIDE = 600
 # How far an outside reading must lead to make a comment undetermined, and to make it other.
-_DOUBT = 700
-_CERTAIN = 800
+_DOUBT = 800
+_CERTAIN = 900
 
 # Romanised, these are written alike.
 _SHARED_LISTS = {"ur": "hi", "ms": "id", "fil": "tl"}
@@ -57,6 +64,7 @@ class LatinSorter:
         self._own = [
             one for one in readings if one.second or not (one.code in has_mixed_code and is_romanised(one.code))
         ]
+        self._mixed = _MIXED if ENGLISH in codes else _MIXED_NO_ENGLISH
         taken = {self._list(reading.language) for reading in self._own}
         self._outside = [Reading(OTHER, column) for column in self._vocabulary.columns if column not in taken]
         outside_start = _ENGLISH_START_OUTSIDE if all(map(is_romanised, codes)) else 0
@@ -71,19 +79,25 @@ class LatinSorter:
 
     def word_scores(self, words: list[str]) -> NDArray[np.int32]:
         """A row per word, a column per reading."""
-        table = self._vocabulary.likelihoods(words).T.copy()
+        table, is_listed = (each.T.copy() for each in self._vocabulary.likelihoods(words))
         likelihoods = dict(zip(self._vocabulary.columns, table, strict=True))
+        listed = dict(zip(self._vocabulary.columns, is_listed, strict=True))
         english, stray = likelihoods[ENGLISH], _STRAY * table.max(axis=0)
-        mixed_in = likelihoods | {ENGLISH: english * (0.5 + 0.5 / (1 + english / _GRAMMAR_FREQUENCY))}
+        mixed_in = likelihoods | {ENGLISH: english * (_GRAMMAR + (1 - _GRAMMAR) / (1 + english / _GRAMMAR_FREQUENCY))}
         gaps = _GAPS * likelihoods[UNLISTED] + stray
+        as_english = english + _NAMES * likelihoods[UNLISTED] + stray
+        letters = np.fromiter(map(len, words), np.intp, len(words)).clip(_NAME_LETTERS, 2 * _NAME_LETTERS)
+        most_by_spelling = as_english * _NAME_ODDS * _PER_FURTHER_LETTER ** (letters - _NAME_LETTERS)
         mixtures = []
         for code, language, second in self._own + self._outside:
             if language == ENGLISH:
-                mixtures.append(english + _NAMES * likelihoods[UNLISTED] + stray)
+                mixtures.append(as_english)
                 continue
-            first_weight, second_weight = _MIXED if second or is_romanised(language) else _PLAIN
+            first_weight, second_weight = self._mixed if second or is_romanised(language) else _PLAIN
             mixture = first_weight * likelihoods[self._list(language)] + gaps
             mixture += second_weight * mixed_in[self._list(second or ENGLISH)]
+            if self._list(language) != UNLISTED and second in ("", ENGLISH):
+                mixture = np.where(listed[self._list(language)], mixture, np.minimum(mixture, most_by_spelling))
             mixtures.append(mixture * _OUTSIDE if code == OTHER else mixture)
         return (np.log(mixtures).T * _SCALE).astype(np.int32, order="C")
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain, count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from corpus.language import cld2
 from corpus.language.codes import OTHER, UNDETERMINED
@@ -74,11 +75,19 @@ def _sort_batch(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
         latin_scores = sorter.word_scores([words[at] for at in latin_words.tolist()])
         scores = np.zeros((len(words), latin_scores.shape[1]), np.int32)
         scores[latin_words] = latin_scores
-        sums = np.add.reduceat(scores.take(tokens, axis=0), starts, dtype=np.int32)
+        sums = _sum_distinct(scores, tokens, sizes)
         chosen = sorter.choose(sums[rows], [texts[row] for row in rows.tolist()])
         for row, code in zip(rows.tolist(), chosen, strict=True):
             result[row] = code
     return result
+
+
+def _sum_distinct(scores: NDArray[np.int32], tokens: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.int32]:
+    """Each comment's sum of word scores. A word counts once, since saying a name again proves nothing more."""
+    offsets = np.arange(len(sizes)) * len(scores)
+    pairs = np.sort(np.repeat(offsets, sizes) + tokens)
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    return np.add.reduceat(scores.take(pairs % len(scores), axis=0), np.searchsorted(pairs, offsets), dtype=np.int32)
 
 
 def _words(text: str) -> list[bytes]:

@@ -53,8 +53,8 @@ class Vocabulary:
         models = [_spelling_model(words) for words in spellings.values()]
         self._spelling = np.log(np.column_stack([*models, np.mean(models, axis=0)])).astype(np.float32)
 
-    def likelihoods(self, words: list[str]) -> NDArray[np.float64]:
-        """A row per word, a column per language."""
+    def likelihoods(self, words: list[str]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """A row per word, a column per language: how likely the word is, and whether it is in that language's list."""
         words = _STRETCHED.sub(self._unstretch, " " + " ".join(words)).split()
         triples = _triples(words)
         # Each word has a triple per letter, one for its end, and one to skip that lies between it and the next.
@@ -63,9 +63,10 @@ class Vocabulary:
         scores[ends - 1] = 0
         spelled = np.add.reduceat(scores, np.concatenate([[0], ends[:-1]]), axis=0)
         result: NDArray[np.float64] = np.exp(np.maximum(spelled, -600), dtype=np.float64) * self._unseen
-        result += self._listed.take([self._rows.get(word, 0) for word in words], axis=0)
+        listed = self._listed.take([self._rows.get(word, 0) for word in words], axis=0)
+        result += listed
         result[:, self._english] += np.array([self._dictionary.get(word, 0) for word in words]) / self._total
-        return result
+        return result, listed > 0
 
     def _unstretch(self, match: re.Match[str]) -> str:
         """Reads "sooo" as "so" and "goood" as "good"."""

@@ -65,6 +65,12 @@ def test_bad_codes(code, reason):
         ("en,ta,ta-en", "Love is love", "en"),
         ("en,ta,ta-en", "[USER] sooooo goooood\nthank you [URL]", "en"),
         ("en,ta,ta-en", "They are not a t h r e a t", "en"),
+        ("en,ta,ta-en", "Who invited Amadu?", "en"),
+        ("en,ta,ta-en", "Kanu is the new Amadu", "en"),
+        ("en,ta,ta-en", "amadu amadu amadu saved the match", "en"),
+        ("en,ta,ta-en", "van dijk tackled van dijk and van dijk", "en"),
+        ("en,ta,ta-en", "This video romba useful", "ta-en"),
+        ("en,ta,ta-en", "Very useful, nanndhri", "ta-en"),
         ("en,ta,ta-en", TAMIL, "ta"),
         ("en,ta,ta-en", f"{TAMIL} bro #LoveIsLove #PrideMonth #EqualRightsForEveryone", "ta"),
         ("en,ta,ta-en", TANGLISH, "ta-en"),
@@ -150,6 +156,12 @@ def test_real_tamil_is_seldom_turned_away():
     for name in "tam_3_train.tsv", "eng-tam_3_train.tsv":
         texts = [" ".join(row[1:]) for row in lines(f"corpora/homotransphobia/{name}")]
         assert share(texts, TAMIL_PROJECT, OTHER) < 0.01
+
+
+def test_real_english_full_of_names():
+    with real("scrapes/youtube-comment-scraper.csv").open(encoding="utf-8-sig", newline="") as file:
+        texts = [row["commentText"] or row["replies.commentText"] for row in csv.DictReader(file)]
+    assert share(texts, TAMIL_PROJECT, "ta-en") < 0.035
 
 
 def test_real_spanish():
