@@ -70,7 +70,7 @@ def test_bad_codes(code, reason):
         ("en,ta,ta-en", "amadu amadu amadu saved the match", "en"),
         ("en,ta,ta-en", "van dijk tackled van dijk and van dijk", "en"),
         ("en,ta,ta-en", "This video romba useful", "ta-en"),
-        ("en,ta,ta-en", "Very useful, nanndhri", "ta-en"),
+        ("en,ta,ta-en", "Very useful, sollikoduthathukku thanks", "ta-en"),
         ("en,ta,ta-en", TAMIL, "ta"),
         ("en,ta,ta-en", f"{TAMIL} bro #LoveIsLove #PrideMonth #EqualRightsForEveryone", "ta"),
         ("en,ta,ta-en", TANGLISH, "ta-en"),
