@@ -1,31 +1,57 @@
 """Which label a comment's votes, imported label and decision amount to."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotation.taxonomy import Taxonomy
 
 QUORUM = 3
+FOR_IMPORTED = {
+    "unanimous": "Unanimity: anything else is a dispute",
+    "majority": "Majority vote: more than half",
+    "dawid-skene": "Dawid-Skene: the likeliest label, allowing for each annotator's habits",
+}
 
 
 class Outcome(NamedTuple):
     choice: str
-    # decided, imported, unanimous, partial (unanimous only on a coarser level) or unresolved.
+    # decided, imported, unanimous, agreed, majority or dawid-skene; partial if only a coarser level was settled;
+    # or unresolved.
     rule: str
 
+    @property
+    def disputed(self) -> bool:
+        return self.rule in ("partial", "unresolved")
 
-def is_unanimous(votes: Sequence[str]) -> bool:
-    return len(votes) >= QUORUM and len(set(votes)) == 1
 
+@dataclass(frozen=True)
+class Rules:
+    taxonomy: Taxonomy
+    # How many agreeing votes settle a label, given that they are also most of the votes. 0 asks for them all.
+    agreeing: int = 0
+    imported: str = "unanimous"
 
-def settle(taxonomy: Taxonomy, votes: Sequence[str], given: str = "", decided: str = "") -> Outcome:
-    if decided:
-        return Outcome(decided, "decided")
-    if given:
-        return Outcome(given, "imported")
-    if is_unanimous(votes):
-        return Outcome(votes[0], "unanimous")
-    shared = taxonomy.common(votes) if len(votes) >= QUORUM else ""
-    if shared and any(taxonomy.at(level, shared) for level in taxonomy.levels):
-        return Outcome(shared, "partial")
-    return Outcome("", "unresolved")
+    def settle(self, votes: Sequence[str], given: str = "", decided: str = "", imported: bool = False) -> Outcome:
+        """A Dawid-Skene label depends on all the votes in the project, so its choice is left for a release to fill."""
+        if decided:
+            return Outcome(decided, "decided")
+        if given:
+            return Outcome(given, "imported")
+        if len(votes) >= QUORUM and len(set(votes)) == 1:
+            return Outcome(votes[0], "unanimous")
+        most = len(votes) // 2 + 1
+        if imported and self.imported == "dawid-skene" and votes:
+            return Outcome("", self.imported)
+        if imported and self.imported == "majority":
+            needed, rule = max(most, 2), self.imported
+        elif self.agreeing and not imported:
+            needed, rule = max(most, self.agreeing), "agreed"
+        else:
+            needed, rule = max(len(votes), QUORUM), "unanimous"
+        choice = self.taxonomy.supported(votes, needed)
+        if votes.count(choice) >= needed:
+            return Outcome(choice, rule)
+        if choice and any(self.taxonomy.at(level, choice) for level in self.taxonomy.levels):
+            return Outcome(choice, "partial")
+        return Outcome("", "unresolved")

@@ -1,63 +1,73 @@
-"""Finds the comments whose votes are all in and do not agree."""
+"""Finds the comments whose votes are all in and settle no label."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
-from django.utils.translation import get_language
+from django.db.models import Count, Q, QuerySet
 
-from adjudication.consensus import is_unanimous
+from adjudication.consensus import Outcome, Rules
 from adjudication.models import Decision
 from annotation.models import Task
 from annotation.progress import Tally, live_tasks
-from annotation.taxonomy import Taxonomy
+from annotation.schemes import taxonomy_of
 from annotation.votes import choices_in
 from corpus.importing.batches import first_unfinished_id
 from corpus.models import Comment, Project
 
+# Takes a task's pattern, given label, decided label, and the number of votes that it requires.
+Judge = Callable[[str, str, str, int], Outcome]
 
-def _disputed(tallies: list[Tally]) -> list[Tally]:
-    complete = (each for each in tallies if each.finished and each.state == Comment.State.READY and not each.given)
-    return [each for each in complete if not is_unanimous(choices_in(each.pattern))]
+
+def judge_of(project: Project) -> Judge:
+    rules = Rules(taxonomy_of(project), project.scheme.agreeing, project.scheme.imported_rule)
+    return cache(
+        lambda pattern, given, decided, required: rules.settle(choices_in(pattern), given, decided, not required)
+    )
+
+
+class Kind(NamedTuple):
+    """Disputes that are alike."""
+
+    language: str
+    pattern: str
+    round: int
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(sorted(set(choices_in(self.pattern))))
 
 
 def current_decisions(project: Project) -> QuerySet[Decision]:
     return Decision.objects.filter(session__project=project, current=True)
 
 
-def count_disputes(project: Project, tallies: list[Tally]) -> Counter[tuple[str, str]]:
-    """Open disputes, by language and pattern of votes."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for tally in _disputed(tallies):
-        counts[tally.language, tally.pattern] += tally.tasks
+def count_disputes(project: Project, tallies: list[Tally]) -> Counter[Kind]:
+    judge, counts = judge_of(project), Counter[Kind]()
+    for each in tallies:
+        complete = each.finished and each.state == Comment.State.READY
+        if complete and judge(each.pattern, each.given, "", each.round.required).disputed:
+            counts[Kind(each.language, each.pattern, each.round.pk)] += each.tasks
     decided = current_decisions(project).filter(
         task__state=Comment.State.READY, task__given="", task__finished=True, task__replaced=False
     )
-    for language, pattern, tasks in decided.values_list("task__language", "task__pattern").annotate(Count("id")):
-        counts[language, pattern] -= tasks
+    for *kind, tasks in decided.values_list("task__language", "task__pattern", "task__round").annotate(Count("id")):
+        counts[Kind._make(kind)] -= tasks
     return +counts
 
 
-def open_disputes(project: Project, language: str, pattern: str) -> QuerySet[Task]:
-    return (
-        live_tasks(project)
-        .filter(
-            state=Comment.State.READY,
-            language=language,
-            finished__in=[True],
-            given="",
-            pattern=pattern,
-            comment__lt=first_unfinished_id(project),
-        )
-        .exclude(decisions__current=True)
-    )
+def undecided_tasks(project: Project) -> QuerySet[Task]:
+    """Those that a session may show: readable, with all their votes in, and with no decision."""
+    complete = live_tasks(project).filter(state=Comment.State.READY, finished__in=[True], given="")
+    return complete.filter(comment__lt=first_unfinished_id(project)).exclude(decisions__current=True)
 
 
-def labels_in_play(pattern: str) -> tuple[str, ...]:
-    return tuple(sorted(set(choices_in(pattern))))
-
-
-def spread(taxonomy: Taxonomy, choices: list[str]) -> list[tuple[str, int]]:
-    """Each choice's name and number of votes, most first, with no trace of who gave which."""
-    return [
-        (taxonomy.describe(choice, get_language()), votes) for choice, votes in Counter(sorted(choices)).most_common()
-    ]
+def open_disputes(project: Project, kinds: Iterable[Kind]) -> QuerySet[Task]:
+    patterns: dict[tuple[int, str], list[str]] = {}
+    for kind in kinds:
+        patterns.setdefault((kind.round, kind.language), []).append(kind.pattern)
+    any_kind = Q(pk__in=[])
+    for (round_id, language), alike in patterns.items():
+        any_kind |= Q(round=round_id, language=language, pattern__in=alike)
+    return undecided_tasks(project).filter(any_kind)

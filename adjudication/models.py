@@ -14,14 +14,23 @@ class Session(models.Model):
     closed = models.DateTimeField(null=True)
     # The agenda position on everyone's screen.
     position = models.IntegerField(default=0)
-    # A facilitator's command raises the version. Re-votes and arrivals raise only `activity`, so that they
-    # refresh every screen without making the facilitator's next command stale.
+    # Whether first votes are shown with who gave them.
+    show_names = models.BooleanField(default=False)
+    # Until then, people vote on the whole agenda in their own time.
+    deadline = models.DateTimeField(null=True)
+    # A facilitator's command raises the version. Remarks raise `talk`, and ballots and arrivals `turnout`, which
+    # refresh screens without making the facilitator's next command stale.
     version = models.IntegerField(default=0)
-    activity = models.IntegerField(default=0)
+    talk = models.IntegerField(default=0)
+    turnout = models.IntegerField(default=0)
     participants = models.ManyToManyField(Member, related_name="sessions")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_session_number")]
+
+    @property
+    def at_own_pace(self) -> bool:
+        return bool(self.deadline and not self.closed and timezone.now() < self.deadline)
 
 
 class AgendaItem(models.Model):
@@ -31,9 +40,27 @@ class AgendaItem(models.Model):
     # Which re-vote is under way, and whether its ballots have been shown.
     poll = models.IntegerField(default=1)
     revealed = models.BooleanField(default=False)
+    deferred = models.BooleanField(default=False)
+    # The ids of earlier decisions on similar comments; None until it is first shown.
+    similar = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["session", "position"], name="one_agenda_position")]
+
+    @property
+    def takes_ballots(self) -> bool:
+        past_deadline = self.poll == 1 and self.session.deadline and not self.session.at_own_pace
+        return not self.revealed and not past_deadline
+
+
+class Remark(models.Model):
+    item = models.ForeignKey(AgendaItem, models.CASCADE, related_name="remarks")
+    member = models.ForeignKey(Member, models.PROTECT)
+    text = models.TextField()
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
 
 
 class Ballot(models.Model):
@@ -51,13 +78,20 @@ class Ballot(models.Model):
 class Decision(models.Model):
     """A dispute's outcome, kept apart from its votes. A later one replaces it, and it stays as history."""
 
+    class Mark(models.TextChoices):
+        PRECEDENT = "precedent"
+        GAP = "gap", "Gap in the guidelines"
+
     task = models.ForeignKey(Task, models.CASCADE, related_name="decisions")
     session = models.ForeignKey(Session, models.PROTECT, related_name="decisions")
     by = models.ForeignKey(Member, models.PROTECT)
     # Empty means that no agreement was reached.
     choice = models.TextField()
     reason = models.TextField(default="")
+    mark = models.CharField(max_length=10, choices=Mark, default="")
     current = models.BooleanField(default=True)
+    reopened = models.DateTimeField(null=True)
+    reopened_by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -2,72 +2,92 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from adjudication.decisions import record_decision
-from adjudication.disputes import count_disputes, labels_in_play, open_disputes
+from adjudication.agenda import Choice, choose_tasks
+from adjudication.decisions import record_decision, similar_decisions
 from adjudication.models import AgendaItem, Ballot, Session
 from annotation.models import Task
-from annotation.progress import tally_tasks
 from annotation.schemes import taxonomy_of
 from corpus.errors import Conflict, Refused
+from corpus.forms import written_note
 from corpus.models import Comment, Member
 from corpus.sql import locked
 
 
-def start_session(facilitator: Member, size: int, language: str = "", call_url: str = "") -> Session:
-    """A session on up to `size` open disputes, with those between the same labels together."""
+def start_session(facilitator: Member, wanted: Choice, **settings: Any) -> Session:
+    """`settings` are the session's `call_url`, `show_names` and `deadline`."""
     project = facilitator.project
-    kinds = [kind for kind in count_disputes(project, tally_tasks(project)) if language in ("", kind[0])]
     with locked(project.pk):
-        elsewhere = AgendaItem.objects.filter(session__project=project, session__closed=None).values("task")
-        tasks: list[int] = []
-        for kind in sorted(kinds, key=lambda kind: (kind[0], labels_in_play(kind[1]), kind[1])):
-            if len(tasks) < size:
-                free = open_disputes(project, *kind).exclude(pk__in=elsewhere)
-                tasks += free.values_list("id", flat=True)[: size - len(tasks)]
+        tasks = choose_tasks(project, wanted)
         if not tasks:
-            raise Refused("No dispute is waiting, apart from those in a session that is still open.")
-        session = project.sessions.create(number=project.sessions.count() + 1, call_url=call_url)
+            raise Refused("No such dispute is waiting, apart from any in a session that is still open.")
+        session = project.sessions.create(number=project.sessions.count() + 1, **settings)
         AgendaItem.objects.bulk_create(
             AgendaItem(session=session, task_id=pk, position=at) for at, pk in enumerate(tasks)
         )
-        _show(session, 0)
     return session
 
 
-def current_item(session: Session) -> AgendaItem | None:
-    return session.agenda.select_related("task").filter(position=session.position).first()
+def item_at(session: Session, position: int) -> AgendaItem | None:
+    return session.agenda.select_related("task__comment").filter(position=position).first()
 
 
-def _show(session: Session, position: int) -> None:
-    session.position = position
-    Task.objects.filter(agenda_items__session=session, agenda_items__position=position).update(revealed=True)
+def can_show(item: AgendaItem) -> bool:
+    """Its comment may since have been withdrawn, or be waiting for more votes."""
+    return item.task.state == Comment.State.READY and item.task.finished and not item.task.replaced
 
 
-def _stir(session: Session) -> None:
-    Session.objects.filter(pk=session.pk).update(activity=F("activity") + 1)
+def uncover(item: AgendaItem) -> None:
+    """Call before showing it to anyone. From then on its votes cannot be corrected."""
+    if item.similar is None:
+        item.similar = similar_decisions(item.session.project, item.task)
+        with locked(item.session.project_id):
+            Task.objects.filter(pk=item.task_id).update(revealed=True)
+            AgendaItem.objects.filter(pk=item.pk).update(similar=item.similar)
+        item.task.refresh_from_db()
+
+
+def _stir(session: Session, counter: str) -> None:
+    Session.objects.filter(pk=session.pk).update(**{counter: F(counter) + 1})
     session.refresh_from_db()
 
 
 def join_session(session: Session, member: Member) -> None:
     if not session.closed and not session.participants.filter(pk=member.pk).exists():
         session.participants.add(member)
-        _stir(session)
+        _stir(session, "turnout")
+
+
+def _item_open_to_all(session: Session, position: int) -> AgendaItem | None:
+    """The one on everyone's screen or, until a deadline, any."""
+    session.refresh_from_db()
+    item = item_at(session, position) if session.at_own_pace or position == session.position else None
+    return item if item and not session.closed and can_show(item) else None
 
 
 def cast_ballot(session: Session, member: Member, position: int, poll: int, keys: Sequence[str]) -> None:
     choice = taxonomy_of(member.project).choose(keys, leaves_only=True)
     with locked(session.project_id):
-        session.refresh_from_db()
-        item = current_item(session)
-        if session.closed or not item or (item.position, item.poll) != (position, poll) or item.revealed:
+        item = _item_open_to_all(session, position)
+        if not item or item.poll != poll or not item.takes_ballots:
             raise Conflict(_("That re-vote had closed, so yours was not counted."))
         Ballot.objects.update_or_create(item=item, member=member, poll=poll, defaults={"choice": choice})
-        _stir(session)
+        _stir(session, "turnout")
+
+
+def add_remark(session: Session, member: Member, position: int, text: str) -> None:
+    """It stays with the comment that it was written about, even if the facilitator has just moved on."""
+    text, item = written_note(text), item_at(session, position)
+    if session.closed or not item or item.similar is None or not can_show(item):
+        raise Conflict(_("That discussion has closed."))
+    if text:
+        item.remarks.create(member=member, text=text)
+        _stir(session, "talk")
 
 
 @contextmanager
@@ -78,36 +98,48 @@ def _command(session: Session, version: int) -> Iterator[None]:
             raise Conflict("Another facilitator has just changed the session. Look again before you act.")
         yield
         session.version += 1
-        session.save(update_fields=["version", "position", "closed"])
+        session.save(update_fields=["version", "position", "closed", "deadline"])
 
 
-def _readable_item(session: Session) -> AgendaItem:
-    item = current_item(session)
-    if not item or item.task.state != Comment.State.READY:
+def _on_screen(session: Session) -> AgendaItem:
+    item = item_at(session, session.position)
+    if not item or not can_show(item):
         raise Conflict("There is no comment on screen to act on.")
+    uncover(item)
     return item
 
 
 def move(session: Session, version: int, step: int) -> None:
     """Going forward without deciding defers the dispute: it stays open for a later session."""
     with _command(session, version):
-        _show(session, min(max(session.position + step, 0), session.agenda.count()))
+        if step > 0:
+            session.agenda.filter(position=session.position).update(deferred=True)
+        session.position = min(max(session.position + step, 0), session.agenda.count())
 
 
 def reveal(session: Session, version: int) -> None:
     with _command(session, version):
-        session.agenda.filter(pk=_readable_item(session).pk).update(revealed=True)
+        session.agenda.filter(pk=_on_screen(session).pk).update(revealed=True)
 
 
 def vote_again(session: Session, version: int) -> None:
     with _command(session, version):
-        session.agenda.filter(pk=_readable_item(session).pk).update(revealed=False, poll=F("poll") + 1)
+        if (item := _on_screen(session)).revealed:
+            session.agenda.filter(pk=item.pk).update(revealed=False, poll=F("poll") + 1)
 
 
-def decide(session: Session, version: int, by: Member, keys: Sequence[str] | None, reason: str = "") -> None:
+def decide(
+    session: Session, version: int, by: Member, keys: Sequence[str] | None, reason: str = "", mark: str = ""
+) -> None:
     with _command(session, version):
-        record_decision(_readable_item(session), by, keys, reason)
-        _show(session, session.position + 1)
+        record_decision(_on_screen(session), by, keys, reason, mark)
+        session.position += 1
+
+
+def end_voting(session: Session, version: int) -> None:
+    """Brings the deadline forward to now, so that every screen follows the facilitator's again."""
+    with _command(session, version):
+        session.deadline = timezone.now() if session.at_own_pace else session.deadline
 
 
 def close(session: Session, version: int) -> None:

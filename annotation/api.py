@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.urls import path
+from django.utils.translation import gettext as _
 from rest_framework.decorators import api_view
 from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.request import Request
@@ -48,6 +49,11 @@ def _request_id(body: dict[str, Any]) -> str:
     return request_id
 
 
+def _choice(seat: Seat, keys: list[str], guideline: int) -> str:
+    """A vote that was waiting to be sent when its label was retired still counts."""
+    return parse(seat.definition).choose(keys, leaves_only=True, retired_too=0 < guideline < seat.guideline)
+
+
 def _answer(seat: Seat, act: Callable[[], dict[str, Any] | None] = dict) -> Response:
     with locked(seat.project):
         outcome = act() or {}
@@ -75,13 +81,13 @@ def vote(request: Request, slug: str) -> Response:
         raise Refused("`labels` must be a list of label keys.")
     if seconds is not None and not (isinstance(seconds, int | float) and seconds >= 0):
         raise Refused("`seconds` must be a number from 0.")
-    note = written_note(body.get("note"))
+    note, guideline = written_note(body.get("note")), whole_number(body, "guideline", 0)
     cast = votes.Cast(
         comment=whole_number(body, "item"),
-        choice=parse(seat.definition).choose(keys, leaves_only=True),
+        choice=_choice(seat, keys, guideline),
         request_id=_request_id(body),
         seconds=seconds,
-        guideline=whole_number(body, "guideline", 0),
+        guideline=guideline,
         unsure=bool(body.get("unsure") or note),
         note=note,
     )
@@ -112,9 +118,11 @@ def context(request: Request, slug: str) -> Response:
     slot = votes.find_slot(seat, comment)
     found = in_context([comment], min(whole_number(body, "span", seat.span), WIDEST_SPAN))
     if not found:
-        raise Conflict("That comment has been withdrawn.")
+        raise Conflict(_("That comment has been withdrawn."))
     own = Vote.objects.filter(task=slot.task, member=seat.member, standing=votes.COUNTED).first()
-    return Response(found[0] | {"chosen": split(own.choice) if own else []})
+    return Response(
+        found[0] | ({"chosen": split(own.choice), "unsure": own.unsure, "note": own.note} if own else {"chosen": []})
+    )
 
 
 urlpatterns = [

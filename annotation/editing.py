@@ -1,5 +1,6 @@
 """Turns the rows of the taxonomy editor into a taxonomy, and mends its levels as the tree changes."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -24,15 +25,13 @@ def edited_taxonomy(old: Taxonomy, rows: Sequence[Mapping[str, Any]], levels: Se
         entry = {**row, "key": key, "translations": {code: parts for code, parts in translations.items() if parts}}
         entries.append({field: value for field, value in entry.items() if value})
     tree = Taxonomy({"labels": _parents_first(entries)})
-    finest = {leaf.key for leaf in old.leaves}
-    cuts = {}
-    for level in levels:
-        keys = (
-            [leaf.key for leaf in tree.leaves] if set(level["labels"]) == finest else _covering(tree, level["labels"])
-        )
-        name = "" if level["name"].isdigit() else level["name"]
-        cuts[name, tuple(keys)] = {"labels": keys} | ({"name": name} if name else {})
-    return Taxonomy({**old.definition, "labels": tree.definition["labels"], "levels": list(cuts.values())})
+    cuts = [("" if each["name"].isdigit() else each["name"], _covering(tree, each["labels"])) for each in levels]
+    # Earlier levels stay when a label is split, since earlier votes count on them; the new leaves get one too.
+    leaves = [leaf.key for leaf in tree.leaves]
+    if all(len(keys) != len(leaves) for _, keys in cuts):
+        cuts.append(("", leaves))
+    distinct = {(name, *keys): {"labels": keys} | ({"name": name} if name else {}) for name, keys in cuts}
+    return Taxonomy({**old.definition, "labels": tree.definition["labels"], "levels": list(distinct.values())})
 
 
 def _same(before: Any, after: Any) -> bool:
@@ -40,13 +39,18 @@ def _same(before: Any, after: Any) -> bool:
 
 
 def _new_key(name: str, taken: set[str]) -> str:
-    stem = slugify(name)[:50] or "label"
+    # A name in another script has no slug, and serves as it is.
+    stem = (slugify(name) if name.isascii() else "-".join(re.sub("[,|]", " ", name).split()))[:50] or "label"
     return next(key for key in (stem, *(f"{stem}-{number}" for number in range(2, 999))) if key not in taken)
 
 
 def _parents_first(entries: list[dict[str, Any]], parent: str = "") -> list[dict[str, Any]]:
     children = [entry for entry in entries if entry.get("parent", "") == parent]
-    ordered = [each for child in children for each in (child, *_parents_first(entries, child["key"]))]
+    # A new parent takes the place of its first child, so that nesting labels does not move their keys.
+    branches = [[child, *_parents_first(entries, child["key"])] for child in children]
+    ordered = [
+        each for branch in sorted(branches, key=lambda branch: min(map(entries.index, branch))) for each in branch
+    ]
     if not parent and (lost := [entry["name"] for entry in entries if entry not in ordered]):
         raise Refused(f"{lost[0]} is under a label that was removed, or that is itself under {lost[0]}.")
     return ordered

@@ -9,7 +9,7 @@ from annotation.labellers import labeller_of
 from annotation.models import Example, Labeller, Round, Task
 from annotation.quality import is_right
 from annotation.queueing import line_up, park
-from annotation.rounds import replace_tasks
+from annotation.rounds import replace_tasks, require
 from annotation.schemes import taxonomy_of
 from annotation.seats import readable_languages
 from annotation.votes import record_exposure
@@ -64,6 +64,7 @@ def remove_example(example: Example) -> None:
             tasks.filter(pk__in=gold).update(replaced=True)
             if latest := tasks.filter(round__kind__in=Round.ROUTED).order_by("round").last():
                 tasks.filter(pk=latest.pk).update(replaced=False)
+                require(tasks.filter(pk=latest.pk), latest.round.required)
                 line_up([latest.pk])
         example.delete()
 

@@ -86,10 +86,12 @@ def as_html(markdown: str) -> SafeString:
 def _lines(guideline: Guideline) -> list[str]:
     taxonomy, lines = parse(guideline.definition), guideline.text.splitlines()
     for label in taxonomy.walk():
-        if not taxonomy.is_retired(label.key):
-            indent = "  " * (len(taxonomy.lineage[label.key]) - 1)
-            lines.append(f"{indent}- {label.name}: {label.definition}".removesuffix(": "))
-            lines += [f"{indent}  - “{example}”" for example in label.examples]
+        name = " › ".join(taxonomy.labels[key].name for key in reversed(taxonomy.lineage[label.key]))
+        if taxonomy.is_retired(label.key):
+            lines.append(f"- {name} (retired)")
+        else:
+            lines.append(f"- {name}: {label.definition}".removesuffix(": "))
+            lines += [f"  - “{example}”" for example in label.examples]
     return lines + [f"- {line}" for terms in guideline.glossary.values() for line in terms.splitlines()]
 
 
@@ -106,4 +108,4 @@ def differences(old: Guideline, new: Guideline) -> list[tuple[bool, str]]:
         if kind != "equal":
             changes += [(False, line) for line in before[spans[0] : spans[1]]]
             changes += [(True, line) for line in after[spans[2] : spans[3]]]
-    return [(added, line.strip().removeprefix("- ")) for added, line in changes if line.strip()]
+    return [(added, line.lstrip("#- ").replace("**", "")) for added, line in changes if line.strip()]

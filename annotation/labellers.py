@@ -44,7 +44,7 @@ def change_member(member: Member, role: str, languages: Sequence[str], active: b
         member.save(update_fields=["role", "languages", "active"])
         if was_coordinator and not member.project.members.filter(role=Role.COORDINATOR, active=True).exists():
             raise Refused(_("A project needs a coordinator. Make someone else one first."))
-        routing.give_back_all(member)
+        routing.stand_down(member)
 
 
 def leave_project(member: Member) -> None:

@@ -18,6 +18,9 @@ class Scheme(models.Model):
     pass_mark = models.PositiveSmallIntegerField(default=0)
     # About one comment in this many is a gold one, while any is left.
     gold_every = models.PositiveSmallIntegerField(default=20)
+    # How many agreeing votes settle a label (0 for all of them), and the rule for votes that came in files.
+    agreeing = models.PositiveSmallIntegerField(default=0)
+    imported_rule = models.CharField(max_length=12, default="unanimous")
     support_url = models.URLField(default="https://findahelpline.com")
 
 
@@ -114,6 +117,8 @@ class Task(models.Model):
     ticket = models.BigIntegerField(default=0)
     priority = models.SmallIntegerField(db_default=Lane.NORMAL)
     required = models.PositiveSmallIntegerField()
+    # How many of those were added because its votes were split. Their votes are not independent.
+    extra = models.PositiveSmallIntegerField(db_default=0)
     open_slots = models.PositiveSmallIntegerField()
     finished = models.BooleanField(default=False)
     # Its votes have been shown in a session, and can no longer be corrected.
@@ -188,7 +193,8 @@ class Vote(models.Model):
     member = models.ForeignKey(Member, models.PROTECT, related_name="votes", db_index=False)
     choice = models.TextField()
     standing = models.CharField(max_length=10, choices=Standing)
-    # False if its annotator had seen others' votes or a decision on this comment or a copy.
+    # False if its annotator had seen others' votes or a decision on this comment or a copy, or if it was asked for
+    # only because the earlier votes were split.
     blind = models.BooleanField(default=True)
     request_id = models.CharField(max_length=100, default="")
     # The version of the guidelines that it was given under; none if it was imported.
@@ -210,10 +216,10 @@ class Vote(models.Model):
 
 
 class Exposure(models.Model):
-    """The member has been shown others' votes, or a decision, on the comment."""
+    """The member has been shown others' votes, or a decision, on the comment. With no member, everyone has."""
 
-    comment = models.ForeignKey(Comment, models.CASCADE, db_index=False)
-    member = models.ForeignKey(Member, models.CASCADE, db_index=False)
+    comment = models.ForeignKey(Comment, models.CASCADE)
+    member = models.ForeignKey(Member, models.CASCADE, null=True, db_index=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["member", "comment"], name="one_exposure")]

@@ -23,6 +23,8 @@ class Button:
 class Branch:
     parent: Label | None
     colour: int
+    # The names above the parent, in a deeper tree.
+    above: str
     buttons: list[Button] = field(default_factory=list)
 
 
@@ -32,7 +34,8 @@ def label_pad(taxonomy: Taxonomy) -> list[Branch]:
     for each, key in zip(taxonomy.choosable, chain(KEYS, repeat("")), strict=False):
         leaf, parent = labels[each.key], labels.get(each.parent)
         if not branches or branches[-1].parent != parent:
-            branches.append(Branch(parent, len(branches) % 5))
+            above = "".join(f"{labels[key].name} › " for key in reversed(taxonomy.lineage[each.key][2:]))
+            branches.append(Branch(parent, len(branches) % 5, above))
         short = leaf.name.removeprefix(f"{parent.name} " if parent else "")
         branches[-1].buttons.append(Button(leaf, key, short if short == leaf.name else short[0].upper() + short[1:]))
     return branches

@@ -82,9 +82,12 @@ def labelling_progress(project: Project, tallies: list[Tally]) -> list[Progress]
             row.readers = len(readers[tally.language])
             row.comments += tally.tasks
             row.finished += tally.tasks * tally.finished
-            row.votes += tally.tasks * len(choices_in(tally.pattern))
-            row.required += tally.tasks * tally.round.required
-            if not tally.finished and row.readers < tally.round.required:
+            votes = len(choices_in(tally.pattern))
+            # A split comment may have been sent to further annotators.
+            required = max(tally.round.required, votes + (not tally.finished))
+            row.votes += tally.tasks * votes
+            row.required += tally.tasks * required
+            if not tally.finished and row.readers < required:
                 row.short_of_readers += tally.tasks
 
     skips = Assignment.objects.filter(state="skipped").values("task")

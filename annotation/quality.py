@@ -82,7 +82,7 @@ def pause(member: Member, paused: bool) -> None:
         if labeller_of(member).set_aside and not paused:
             raise Refused("Bring their votes back first: while those are set aside, they stay paused.")
         Labeller.objects.filter(member=member).update(paused=paused)
-        routing.give_back_all(member)
+        routing.stand_down(member)
 
 
 def _retally(task: Task, slots_taken: int = 0) -> None:
@@ -107,15 +107,24 @@ def set_aside(member: Member) -> int:
 
 
 def bring_back(member: Member) -> int:
-    """Counts their votes again wherever the slot is still open; the others become extra. They stay paused."""
+    """Counts their votes again unless someone else has since voted in their place. They stay paused."""
     restored = 0
     for ids in chunks(list(member.votes.filter(standing=ASIDE).values_list("id", flat=True)), CHUNK):
         with locked(member.project_id):
-            for vote in Vote.objects.filter(pk__in=ids, standing=ASIDE).select_related("task"):
-                fits = vote.task.open_slots > 0 or not vote.task.required
-                Vote.objects.filter(pk=vote.pk).update(standing=COUNTED if fits else Vote.Standing.EXTRA)
-                if fits:
-                    _retally(vote.task, slots_taken=bool(vote.task.required))
-                    restored += 1
+            restored += sum(map(_restore, Vote.objects.filter(pk__in=ids, standing=ASIDE).select_related("task")))
     Labeller.objects.filter(member=member).update(set_aside=False)
     return restored
+
+
+def _restore(vote: Vote) -> bool:
+    task = vote.task
+    if task.required and task.finished:
+        Vote.objects.filter(pk=vote.pk).update(standing=Vote.Standing.EXTRA)
+        # Should a slot open again, they can be asked.
+        task.assignments.filter(member=vote.member_id).update(state="expired")
+        return False
+    if task.required and not task.open_slots:
+        routing.give_back(list(task.assignments.filter(state="leased").values_list("id", flat=True)[:1]))
+    Vote.objects.filter(pk=vote.pk).update(standing=COUNTED)
+    _retally(task, slots_taken=bool(task.required))
+    return True

@@ -88,6 +88,13 @@ def prioritise(project: Project, comments: QuerySet[Comment], first: bool = True
     return len(tasks)
 
 
+def require(tasks: QuerySet[Task], annotators: int) -> None:
+    """Opens the slots that these tasks are short of. They then need new tickets."""
+    required = F("extra") + annotators
+    slots = F("open_slots") + required - F("required")
+    tasks.filter(required__lt=required).update(open_slots=slots, required=required, finished=False)
+
+
 def raise_annotators(project: Project, annotators: int) -> None:
     """Asks more people about every comment, finished ones too. Repeating the call completes an interrupted one."""
     if not project.annotators <= annotators <= MOST_ANNOTATORS:
@@ -96,9 +103,8 @@ def raise_annotators(project: Project, annotators: int) -> None:
     with locked(project.pk):
         Project.objects.filter(pk=project.pk).update(annotators=annotators)
         rounds.update(required=annotators)
-    short = Task.objects.filter(round__in=rounds, replaced=False, required__lt=annotators)
+    short = Task.objects.filter(round__in=rounds, replaced=False, required__lt=F("extra") + annotators)
     for ids in chunks(_ids(short)):
         with locked(project.pk):
-            slots = F("open_slots") + annotators - F("required")
-            short.filter(pk__in=ids).update(open_slots=slots, required=annotators, finished=False)
+            require(short.filter(pk__in=ids), annotators)
             line_up(ids)

@@ -9,8 +9,9 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from annotation.models import Lane
+from annotation.models import Cursor, Lane
 from annotation.seats import Seat
+from annotation.spare import spare_readers
 from corpus.language import OTHER
 from corpus.models import Member
 from corpus.sql import execute, fetch, marks
@@ -22,6 +23,11 @@ LEASE_SECONDS = 15 * 60
 NOT_DONE = """COALESCE(
     (SELECT a.state FROM annotation_assignment a WHERE a.task_id = t.id AND a.member_id = %s), 'expired'
 ) = 'expired'"""
+# Whether a member has seen votes or a decision on any copy of the comment c.
+EXPOSED = """EXISTS (
+    SELECT 1 FROM corpus_comment seen JOIN annotation_exposure e ON e.comment_id = seen.id
+    WHERE seen."group" = c."group" AND COALESCE(e.member_id, %s) = %s
+)"""
 UNSEEN = """0 = (
     SELECT COUNT(*) FROM annotation_task any_round JOIN annotation_assignment a ON a.task_id = any_round.id
     WHERE any_round.comment_id = t.comment_id AND a.member_id = %s AND a.state <> 'expired'
@@ -102,15 +108,23 @@ def _take_gold(seat: Seat, lanes: list[Queue], now: float) -> list[int]:
 
 
 def _take(seat: Seat, queue: Queue, wanted: int, now: float, free_of: str = NOT_DONE) -> list[int]:
-    tasks = fetch(
-        f"""
-        SELECT t.id, t.ticket, t.comment_id FROM annotation_task t
-        WHERE t.lane_id = %s AND t.open_slots > 0 AND t.ticket > %s AND {free_of}
-        ORDER BY t.ticket LIMIT %s
-        """,
-        *(queue.lane, queue.cursor, seat.member, wanted),
-    )
-    for task, *_ in tasks:
+    tasks: list[tuple[int, int]] = []
+    cursor = queue.cursor
+    while len(tasks) < wanted and cursor < queue.last_ticket:
+        found = fetch(
+            f"""
+            SELECT head.id, head.ticket, head.open_slots, c.id, {EXPOSED} FROM (
+                SELECT t.id, t.ticket, t.open_slots, t.comment_id FROM annotation_task t
+                WHERE t.lane_id = %s AND t.open_slots > 0 AND t.ticket > %s AND {free_of}
+                ORDER BY t.ticket LIMIT %s
+            ) AS head JOIN corpus_comment c ON c.id = head.comment_id ORDER BY head.ticket
+            """,
+            *(seat.member, seat.member, queue.lane, cursor, seat.member, short := wanted - len(tasks)),
+        )
+        cursor = found[-1][1] if len(found) == short else queue.last_ticket
+        # Someone who has seen its votes gets it only if it could not finish without them.
+        tasks += [(pk, comment) for pk, _, slots, comment, seen in found if not seen or spare_readers(pk) < slots]
+    for task, _ in tasks:
         execute("UPDATE annotation_task SET open_slots = open_slots - 1 WHERE id = %s", task)
         execute(
             """
@@ -128,7 +142,7 @@ def _take(seat: Seat, queue: Queue, wanted: int, now: float, free_of: str = NOT_
         """,
         seat.member,
         queue.lane,
-        tasks[-1][1] if len(tasks) == wanted else queue.last_ticket,
+        cursor,
     )
     return [comment for *_, comment in tasks]
 
@@ -170,3 +184,9 @@ def issue_tickets(round_id: int, language: str, priority: int, count: int) -> tu
         count,
     )
     return lane, last - count + 1
+
+
+def stand_down(member: Member) -> None:
+    """For when a member can take less than before. Others then look again at what they had left to them."""
+    give_back_all(member)
+    Cursor.objects.filter(member__project=member.project_id).delete()

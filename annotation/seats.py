@@ -33,6 +33,7 @@ class Seat:
     guideline: int
     span: int
     gold_every: int
+    agreeing: int
     limit: int
     languages: list[str]
 
@@ -44,7 +45,7 @@ def find_seat(user: int | None, slug: str) -> Seat | None:
                s.pass_mark > 0 AND NOT l.trained AND l.votes = 0
                    AND EXISTS (SELECT 1 FROM annotation_example e WHERE e.project_id = p.id AND e.use = 'practice'),
                l.paused, CASE WHEN l.day = %s THEN l.day_votes ELSE 0 END, l.since_gold, l.last_vote,
-               s.definition, s.version, s.span, s.gold_every,
+               s.definition, s.version, s.span, s.gold_every, s.agreeing,
                p.daily_limit, l.own_limit, CAST(m.languages AS TEXT), CAST(p.languages AS TEXT)
         FROM corpus_project p
         JOIN corpus_member m ON m.project_id = p.id AND m.user_id = %s AND m.active

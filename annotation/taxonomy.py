@@ -8,7 +8,7 @@ import json
 import re
 import tomllib
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -157,7 +157,7 @@ class Taxonomy:
                 return keys
         return None
 
-    def choose(self, keys: Sequence[str], *, leaves_only: bool) -> str:
+    def choose(self, keys: Sequence[str], *, leaves_only: bool, retired_too: bool = False) -> str:
         """The choice that these keys make, or Refused."""
         if not keys:
             raise Refused("Choose a label.")
@@ -168,7 +168,7 @@ class Taxonomy:
         for key in chosen:
             if leaves_only and self.children[key]:
                 raise Refused(f"Choose one of the labels under {self.labels[key].name}.")
-            if leaves_only and self.is_retired(key):
+            if leaves_only and not retired_too and self.is_retired(key):
                 raise Refused(f"The label {self.labels[key].name} has been retired.")
         parents = {self.labels[key].parent for key in chosen}
         if len(chosen) > 1 and (len(parents) > 1 or not self.combines(next(iter(chosen)))):
@@ -180,13 +180,18 @@ class Taxonomy:
         classes = [next((each for each in self.lineage[key] if each in level.keys), "") for key in split(choice)]
         return join(classes) if all(classes) else ""
 
-    def common(self, choices: Iterable[str]) -> str:
-        """The finest choice that all of these agree with, or ""."""
-        distinct = set(choices)
-        if len(distinct) <= 1:
-            return distinct.pop() if distinct else ""
-        first, *others = (self.lineage[key] for choice in distinct for key in split(choice))
-        return next((key for key in first if all(key in lineage for lineage in others)), "")
+    def supported(self, choices: Sequence[str], needed: int) -> str:
+        """The finest choice that at least this many of these agree with, or "". `needed` is over half of them."""
+        if whole := [choice for choice, votes in Counter(choices).items() if votes >= needed]:
+            return whole[0]
+        support = Counter(
+            above
+            for choice in choices
+            for above in set.intersection(*(set(self.lineage[key]) for key in split(choice)))
+        )
+        return max(
+            (key for key in support if support[key] >= needed), key=lambda key: len(self.lineage[key]), default=""
+        )
 
     def usable_levels(self, choices: Iterable[str]) -> list[Level]:
         """The levels on which these choices lose no whole branch: a 3-class corpus has no 5-class view."""

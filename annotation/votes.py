@@ -1,15 +1,19 @@
 """Casting, correcting and skipping. Callers hold the project's lock."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from annotation import routing
+from annotation.escalation import ask_another, is_split
 from annotation.models import Exposure, Vote
 from annotation.seats import Seat, this_day
+from annotation.taxonomy import Taxonomy
 from corpus.errors import Conflict
 from corpus.models import Member
 from corpus.sql import execute, fetch, now
@@ -27,6 +31,11 @@ def pattern_of(choices: Iterable[str]) -> str:
 
 def choices_in(pattern: str) -> list[str]:
     return pattern.split("|") if pattern else []
+
+
+def spread(taxonomy: Taxonomy, choices: list[str]) -> list[tuple[str, int]]:
+    """Each choice's name and number of votes, most first, with no trace of who gave which."""
+    return [(taxonomy.describe(each, get_language()), votes) for each, votes in Counter(sorted(choices)).most_common()]
 
 
 @dataclass
@@ -48,8 +57,10 @@ class Slot(NamedTuple):
     state: str
     task: int
     required: int
+    extra: int
     open_slots: int
     characters: int
+    erased: bool
     set_aside: bool
     revealed: bool
     exposed: bool
@@ -57,19 +68,16 @@ class Slot(NamedTuple):
 
 def find_slot(seat: Seat, comment: int) -> Slot:
     found = fetch(
-        """
-        SELECT a.id, a.state, t.id, t.required, t.open_slots, c.characters, l.set_aside, t.revealed, EXISTS (
-            SELECT 1 FROM annotation_exposure e JOIN corpus_comment seen ON seen.id = e.comment_id
-            WHERE e.member_id = a.member_id AND seen."group" = c."group"
-        )
+        f"""
+        SELECT a.id, a.state, t.id, t.required, t.extra, t.open_slots, c.characters, c.state = 'erased', l.set_aside, t.revealed,
+               {routing.EXPOSED}
         FROM annotation_task t
         JOIN corpus_comment c ON c.id = t.comment_id
         JOIN annotation_assignment a ON a.task_id = t.id AND a.member_id = %s
         JOIN annotation_labeller l ON l.member_id = a.member_id
         WHERE t.comment_id = %s ORDER BY a.state = 'leased' DESC, a.id DESC LIMIT 1
         """,
-        seat.member,
-        comment,
+        *(seat.member, seat.member, seat.member, comment),
     )
     if not found:
         raise Conflict(_("That comment was not given to you."))
@@ -86,7 +94,7 @@ def cast_vote(seat: Seat, cast: Cast) -> str:
         if voter == seat.member and cast.request_id and request == cast.request_id:
             return str(standing)
         if standing == COUNTED and voter == seat.member:
-            earlier = pk, choice
+            earlier = pk, choice, blind
         elif standing == COUNTED:
             others.append((choice, blind))
 
@@ -96,6 +104,7 @@ def cast_vote(seat: Seat, cast: Cast) -> str:
         raise Conflict(_("Votes on that comment have been revealed, so yours can no longer be changed."))
     late = not earlier and slot.state != "leased"
     standing = EXTRA if slot.set_aside or (late and not slot.open_slots) else COUNTED
+    blind = bool(earlier[2]) if earlier else not slot.exposed and len(others) < slot.required - slot.extra
     seconds = min(time.time() - seat.last_vote if cast.seconds is None else cast.seconds, LONGEST_LOOK)
     if earlier:
         execute("UPDATE annotation_vote SET standing = %s WHERE id = %s", SUPERSEDED, earlier[0])
@@ -105,11 +114,19 @@ def cast_vote(seat: Seat, cast: Cast) -> str:
             (task_id, member_id, choice, standing, blind, request_id, created, guideline, seconds, unsure, note)
         VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
         """,
-        *(slot.task, seat.member, cast.choice, standing, not slot.exposed, cast.request_id, now()),
-        *(min(cast.guideline or seat.guideline, seat.guideline), seconds, cast.unsure, cast.note),
+        *(slot.task, seat.member, cast.choice, standing, blind, cast.request_id, now()),
+        *(
+            min(cast.guideline or seat.guideline, seat.guideline),
+            seconds,
+            cast.unsure,
+            "" if slot.erased else cast.note,
+        ),
     )
     if standing == COUNTED:
-        store_tally(slot.task, slot.required, [*others, (cast.choice, not slot.exposed)], slots_taken=late)
+        store_tally(slot.task, slot.required, [*others, (cast.choice, blind)], slots_taken=late)
+        choices = [cast.choice, *(choice for choice, _blind in others)]
+        if len(choices) == slot.required and is_split(choices, seat.agreeing):
+            ask_another(slot.task)
     if standing == COUNTED and not earlier:
         execute("UPDATE annotation_assignment SET state = 'done' WHERE id = %s", slot.assignment)
         _count_work(seat, seconds, hasty=seconds < min(0.3 + slot.characters / FASTEST_READING, 3))
@@ -153,4 +170,8 @@ def skip(seat: Seat, comment: int) -> None:
 
 def record_exposure(member: Member, comments: Sequence[int]) -> None:
     """Call wherever votes or decisions are shown: the member's later votes on any copy stay out of alpha."""
-    Exposure.objects.bulk_create([Exposure(member=member, comment_id=pk) for pk in comments], ignore_conflicts=True)
+    # Reading first spares the one writer when a page is merely shown again.
+    new = set(comments) - set(
+        Exposure.objects.filter(member=member, comment__in=comments).values_list("comment", flat=True)
+    )
+    Exposure.objects.bulk_create([Exposure(member=member, comment_id=pk) for pk in new], ignore_conflicts=True)

@@ -48,7 +48,7 @@ class RefusalMiddleware(MiddlewareMixin):
 
 # The pages that annotators use. Coordinators' pages are in English only.
 TRANSLATED = {"login", "join", "projects", "overview", "label", "guidelines", "practice", "own-votes", "preferences"}
-TRANSLATED |= {"session", "session-ballot", "session-command", "api-votes", "api-flags", "api-skips"}
+TRANSLATED |= {"session", "session-contribute", "session-command", "api-votes", "api-flags", "api-skips", "api-context"}
 
 
 def use_english(request: HttpRequest) -> None:

@@ -21,8 +21,8 @@ STAGES: Entries = [
         ["progress", "rounds", "examples", "settings", "label", "practice", "own-votes", "preferences"],
     ),
     (_("Label"), LABELLERS, ["label", "practice"]),
-    (_("Agreement"), FACILITATORS, ["agreement"]),
-    (_("Disputes"), FACILITATORS, ["disputes", "session"]),
+    (_("Agreement"), FACILITATORS, ["agreement", "confusions"]),
+    (_("Disputes"), FACILITATORS, ["disputes", "session", "decisions", "consensus"]),
     ("Releases", COORDINATORS, ["releases", "release"]),
     ("Baselines", COORDINATORS, ["baselines"]),
 ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from adjudication.models import Decision
+from adjudication.models import Decision, Remark
 from annotation.models import Scheme, Vote
 from corpus.models import Project
 
@@ -18,6 +18,8 @@ def edit_notes(project: Project, edit: Edit, comments: Sequence[int] | None = No
     about = Q() if comments is None else Q(task__comment__in=comments)
     _edit(Decision.objects.filter(about, session__project=project).exclude(reason=""), reason=edit)
     _edit(Vote.objects.filter(about, unsure=True, task__round__project=project).exclude(note=""), note=edit)
+    on_agenda = Q() if comments is None else Q(item__task__comment__in=comments)
+    _edit(Remark.objects.filter(on_agenda, item__session__project=project), text=edit)
     if comments is not None:
         _edit(project.examples.filter(comment__in=comments), explanation=edit)
         return

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
 
-from adjudication.consensus import is_unanimous
-from adjudication.disputes import current_decisions
+from adjudication.disputes import count_disputes, current_decisions, open_disputes
 from adjudication.models import Ballot, Decision
+from annotation.examples import remove_example
 from annotation.guidelines import publish
 from annotation.models import Task, Vote
 from annotation.progress import tally_tasks
@@ -53,8 +53,7 @@ def tasks_to_relabel(project: Project, scope: str) -> QuerySet[Task]:
         case "all", _, _:
             return tasks
         case "disputed", _, _:
-            agreed = {each.pattern for each in tally_tasks(project) if is_unanimous(choices_in(each.pattern))}
-            return tasks.filter(finished=True, given="").exclude(pattern__in=agreed).exclude(decisions__current=True)
+            return tasks.filter(pk__in=open_disputes(project, count_disputes(project, tally_tasks(project))))
         case "round", _, number if number.isdecimal():
             return tasks.filter(round=int(number))
         case "label", _, key if key in taxonomy.labels:
@@ -62,8 +61,8 @@ def tasks_to_relabel(project: Project, scope: str) -> QuerySet[Task]:
     raise Refused("Choose which comments to label again.")
 
 
-def change_taxonomy(project: Project, new: Taxonomy, based_on: int, change: str) -> int:
-    """Publishes the taxonomy, and returns how many comments were queued again because their label was split."""
+def change_taxonomy(project: Project, new: Taxonomy, based_on: int, change: str) -> tuple[int, int]:
+    """Returns how many comments were queued again for a split label, and how many examples went with a retired one."""
     old = taxonomy_of(project)
     with locked(project.pk):
         if gone := sorted(old.labels.keys() - new.labels.keys()):
@@ -72,8 +71,12 @@ def change_taxonomy(project: Project, new: Taxonomy, based_on: int, change: str)
             if used := [key for key in gone if key in _keys_in_use(project)]:
                 raise Refused(f"{old.labels[used[0]].name} has been used, so it cannot be removed. Retire it instead.")
         publish(project, based_on, change, taxonomy=new)
+        # Nobody could now get these right.
+        stale = [each for each in project.examples.all() if any(map(new.is_retired, split(each.choice)))]
+        for example in stale:
+            remove_example(example)
     divided = [leaf.key for leaf in old.leaves if leaf.key in new.labels and new.children[leaf.key]]
     comments = list(tasks_involving(project, divided).values_list("comment", flat=True)) if divided else []
     if comments:
         relabel(project, comments)
-    return len(comments)
+    return len(comments), len(stale)

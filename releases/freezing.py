@@ -2,15 +2,15 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import orjson
 from django.db.models import F, Max, Q
 from django.utils import timezone
 
-from adjudication.consensus import Outcome, settle
-from adjudication.disputes import current_decisions
+from adjudication.consensus import Outcome
+from adjudication.dawid_skene import likeliest_labels
+from adjudication.disputes import current_decisions, judge_of
 from annotation.agreement.report import measure_project
 from annotation.models import Task, Vote
 from annotation.progress import study_rounds, tally_tasks
@@ -18,7 +18,7 @@ from annotation.queueing import copy_sets
 from annotation.routing import routable
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Taxonomy, split
-from annotation.votes import ASIDE, COUNTED, choices_in
+from annotation.votes import ASIDE, COUNTED
 from corpus import jobs
 from corpus.errors import Refused
 from corpus.importing.batches import first_unfinished_id
@@ -76,11 +76,12 @@ def _freeze(job: Job, folds: int, seed: int, rewordings: bool) -> Release:
     jobs.report(job, "Reading labels and votes")
     created = timezone.now()
     with snapshot():
-        items = _read_items(project, taxonomy, version)
+        items = _read_items(project, version)
         tallies = tally_tasks(project)
         states = count_states(project)
         unread = own_comments(project).filter(state=Comment.State.READY, language=OTHER, labelled=False).count()
         agreement = measure_project(project, tallies)
+    _estimate(items)
     gold = [item for item in items if item.outcome.choice]
     if not gold:
         raise Refused("No comment has a settled label yet, so there is nothing to release.")
@@ -96,11 +97,14 @@ def _freeze(job: Job, folds: int, seed: int, rewordings: bool) -> Release:
         "left_out": {"unresolved": len(items) - len(gold), "unfinished": unfinished, "other language": unread}
         | {state: states[state] for state in ("held", "excluded", "erased")},
         "rewordings": rewordings,
+        "consensus": {"agreeing": project.scheme.agreeing or "all", "imported_votes": project.scheme.imported_rule},
         "exclusions": list(project.sources.exclude(excluded="").values_list("excluded", flat=True).distinct()),
         "agreement": agreement["results"],
         "agreement_with_votes_set_aside": agreement["with_set_aside"],
     }
 
+    if not summary["levels"]:
+        raise Refused("The labels are too coarse for every level of the taxonomy. Add a level that fits them.")
     release = project.releases.create(
         job=job, version=version, folds=folds, seed=seed, created=created,
         taxonomy=project.scheme.definition, summary=summary,
@@ -120,8 +124,8 @@ def _freeze(job: Job, folds: int, seed: int, rewordings: bool) -> Release:
     return release
 
 
-def _read_items(project: Project, taxonomy: Taxonomy, version: int) -> list[Item]:
-    outcome = cache(lambda pattern, given, decided: settle(taxonomy, choices_in(pattern), given, decided))
+def _read_items(project: Project, version: int) -> list[Item]:
+    judge = judge_of(project)
     decisions = {
         task: (pk, choice) for task, pk, choice in current_decisions(project).values_list("task", "id", "choice")
     }
@@ -132,11 +136,13 @@ def _read_items(project: Project, taxonomy: Taxonomy, version: int) -> list[Item
     rows = tasks.filter(comment__lt=first_unfinished_id(project)).order_by("round")
     by_comment: dict[int, Item] = {}
     by_task: dict[int, Item] = {}
-    for pk, comment, language, pattern, given, group in rows.values_list(
-        "id", "comment", "language", "pattern", "given", "comment__group"
+    for pk, comment, language, pattern, given, required, group in rows.values_list(
+        "id", "comment", "language", "pattern", "given", "required", "comment__group"
     ).iterator():
         decision, decided = decisions.get(pk, (None, ""))
-        item = Item(comment, language, outcome(pattern, given, decided), decision, group, copies.get(comment, 1))
+        item = Item(
+            comment, language, judge(pattern, given, decided, required), decision, group, copies.get(comment, 1)
+        )
         # A comment keeps its earlier label until a later round has finished with it.
         by_comment[comment] = by_task[pk] = item
 
@@ -151,6 +157,23 @@ def _read_items(project: Project, taxonomy: Taxonomy, version: int) -> list[Item
         if task in by_task:
             by_task[task].votes.append((pseudonyms[member], *vote))
     return [by_comment[comment] for comment in sorted(by_comment)]
+
+
+def _estimate(items: list[Item]) -> None:
+    """Fills in the labels that are left to Dawid-Skene, which learns from every imported vote."""
+    if any(item.outcome.rule == "dawid-skene" for item in items):
+        # Only an imported vote has no guideline version.
+        labels = likeliest_labels(
+            [
+                (item.comment, annotator, choice)
+                for item in items
+                for annotator, choice, _, standing, guideline in item.votes
+                if standing == COUNTED and guideline is None
+            ]
+        )
+        for item in items:
+            if item.outcome.rule == "dawid-skene":
+                item.outcome = item.outcome._replace(choice=labels[item.comment])
 
 
 def _group_rewordings(project: Project, items: list[Item]) -> None:

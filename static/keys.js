@@ -8,8 +8,8 @@ addEventListener("keydown", (event) => {
     return;
   }
   const key = event.code.replace(/^(Key|Digit|Numpad)/, "");
-  // Enter belongs to whatever the Tab key has reached.
-  if (!key || (key === "Enter" && event.target.matches(":is(a, button, summary):focus-visible"))) return;
+  // Enter and Space belong to whatever the Tab key has reached.
+  if (!key || (["Enter", "Space"].includes(key) && event.target.matches("a, button, summary"))) return;
   const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);
   const usable = (each) =>
     each.dataset.anywhere === "always" ||
@@ -22,3 +22,6 @@ addEventListener("keydown", (event) => {
     if (control.checked && !control.dataset.exclusive) control.form.querySelector("[data-follows-key]")?.focus();
   }
 });
+
+// A click leaves the focus on its button, where the next Enter would press it again.
+addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());

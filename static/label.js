@@ -17,25 +17,29 @@ let standing = { today: 0, limit: Infinity, paused: false, guideline: +page.guid
 let resting = "";
 let restedAt = Date.now();
 let trouble = false;
+let fetching = false;
 
 const outbox = new Outbox(page.api, page.member, {
   answered(answer) {
     standing = answer;
     const unsent = new Set(outbox.entries.map((entry) => entry.body.item));
-    const offered = new Set(answer.items.map((item) => item.id));
+    const offered = new Map(answer.items.map((item) => [item.id, item]));
     // What is already lined up keeps its place, and one being revised is not the server's to offer.
     const kept = queue.filter((item) => item.chosen || offered.has(item.id));
+    // Its text or its context may have been masked or withdrawn since it was fetched.
+    for (const item of kept) if (offered.has(item.id) && !item.span) refresh(item, offered.get(item.id));
     const fresh = answer.items.filter((item) => !unsent.has(item.id) && !kept.some(({ id }) => id === item.id));
     queue = [...kept, ...fresh];
-    if (trouble) complain("");
+    complain("");
     trouble = false;
-    if (answer.standing === "extra") complain(page.extra);
+    if (answer.standing === "extra") notify(page.extra);
     render();
   },
-  refused: complain,
-  stalled(signedOut) {
+  refused: (reason) => notify(`${page.refused} ${reason}`),
+  stalled(status) {
     trouble = true;
-    complain(signedOut ? page.signedOut : page.offline, signedOut);
+    const signedOut = status === 401 || status === 403;
+    complain(signedOut ? page.signedOut : status === 404 ? page.removed : page.offline, signedOut);
     render();
   },
 });
@@ -46,7 +50,20 @@ function complain(text, offerSignIn = false) {
   $("problem").lastElementChild.hidden = !offerSignIn;
 }
 
+// Unlike trouble with the connection, which passes, these stay until they are dismissed.
+function notify(text) {
+  $("notices").hidden = false;
+  $("notices").firstElementChild.append(Object.assign(document.createElement("p"), { textContent: text }));
+}
+
+function refresh(item, { text, context, more }) {
+  if (JSON.stringify([item.text, item.context]) === JSON.stringify([text, context])) return;
+  Object.assign(item, { text, context, more });
+  if (item === shown) drawThread(item);
+}
+
 function pause() {
+  if (fetching) return "fetching";
   if (standing.guideline > page.guideline) return "changed";
   if (queue.length) return resting;
   if (outbox.entries.length || trouble) return "";
@@ -66,10 +83,11 @@ function render() {
     for (const button of all(".acts")) button.disabled = !item;
     for (const dialog of all("#languages, #personal")) dialog.close();
     press([]);
-    doubt(false);
+    doubt(Boolean(item?.unsure), item?.note);
+    $("more").ariaExpanded = false;
     veil(Boolean(item && page.blur));
   }
-  $("undo").disabled = !history.length;
+  $("undo").disabled = fetching || !history.length;
   $("today").textContent = standing.today;
   $("saving").textContent = unsaved ? (trouble ? `${unsaved} ${page.unsaved}` : page.saving) : page.saved;
 }
@@ -81,10 +99,10 @@ function veil(on) {
   shownAt = performance.now();
 }
 
-function doubt(on) {
+function doubt(on, note = "") {
   $("unsure").ariaPressed = on;
   $("doubt").hidden = !on;
-  $("note").value = "";
+  $("note").value = note;
 }
 
 function press(buttons) {
@@ -97,9 +115,10 @@ const pressed = () => choices.filter((button) => button.ariaPressed === "true");
 function finish(route, body) {
   if (!shown) return;
   const item = queue.shift();
-  if (!trouble) complain("");
-  if (route !== "flags/") history.push({ ...item, chosen: body.labels ?? item.chosen ?? [] });
-  history.splice(0, history.length - 20);
+  history.push({ ...item, ...body, chosen: body.labels ?? item.chosen ?? [] });
+  // A report cannot be undone, and going back past it would change some other vote by surprise.
+  history.splice(0, history.length - (route === "flags/" ? 0 : 20));
+  if (body.personal_data) for (const each of queue) each.context = each.context.filter(({ text }) => text !== item.text);
   outbox.add(route, { item: item.id, ...body });
   render();
 }
@@ -112,15 +131,17 @@ function vote(labels) {
   if (seconds > 300) restedAt = Date.now();
   if (!shown.chosen && count % BATCH === 0) resting = "batch";
   else if (minutes && Date.now() - restedAt > minutes * 60000) resting = "break";
-  const unsure = !$("doubt").hidden && { unsure: true, note: $("note").value };
+  const unsure = { unsure: !$("doubt").hidden, note: $("note").value };
   finish("votes/", { labels, seconds, guideline: page.guideline, ...unsure });
 }
 
-async function withContext(id, span) {
+// Resolves to `offline` if the server cannot be asked, and to nothing if the comment has been withdrawn.
+async function withContext(id, span, offline) {
   try {
     return await outbox.ask("context/", { item: id, span });
   } catch (error) {
-    complain(error.detail ?? page.offline);
+    if (!error.detail) return offline;
+    notify(error.detail);
   }
 }
 
@@ -138,11 +159,22 @@ on("#confirm", () => vote(pressed().map((button) => button.dataset.label)));
 on("#skip", () => finish("skips/", {}));
 on("[data-language]", (button) => finish("flags/", { language: button.dataset.language }));
 on("#withdraw", () => finish("flags/", { personal_data: true }));
-on("#undo", () => {
-  queue.unshift(history.pop());
+on("#undo", async () => {
+  const item = history.pop();
+  fetching = true;
+  render();
+  const now = trouble ? item : await withContext(item.id, page.span, item);
+  if (now) queue.unshift({ ...item, text: now.text, context: now.context });
+  fetching = false;
   resting = "";
   render();
 });
+on("#dismiss", () => {
+  $("notices").hidden = true;
+  $("notices").firstElementChild.replaceChildren();
+});
+// Another tab may have labelled what this one is showing.
+addEventListener("focus", () => outbox.flush());
 on(".resume", () => {
   resting = "";
   restedAt = Date.now();
@@ -150,6 +182,7 @@ on(".resume", () => {
 });
 on("#unsure", () => {
   doubt($("doubt").hidden);
+  $("more").ariaExpanded = false;
   $("note").focus();
 });
 $("note").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && $("note").blur());
@@ -157,9 +190,7 @@ on("#widen", async () => {
   const item = shown;
   item.span = (item.span ?? +page.span) + 5;
   const wider = await withContext(item.id, item.span);
-  if (!wider) return;
-  Object.assign(item, { more: wider.more, context: wider.context });
-  if (item === shown) drawThread(item);
+  if (wider) refresh(item, wider);
 });
 on("#reveal", () => veil(false));
 on("[data-opens]", (button) => $(button.dataset.opens).showModal());

@@ -34,7 +34,7 @@ export class Outbox {
       while (!answered || this.entries.length);
       this.#wait = 500;
     } catch (error) {
-      this.stalled(Boolean(error.signedOut));
+      this.stalled(error.status);
       setTimeout(() => this.flush(), (this.#wait = Math.min(this.#wait * 2, 8000)));
     } finally {
       this.#sending = false;
@@ -51,7 +51,7 @@ export class Outbox {
     });
     if (response.ok) return response.json();
     const { detail } = [400, 409].includes(response.status) ? await response.json() : {};
-    throw Object.assign(new Error(detail), { detail, signedOut: [401, 403, 404].includes(response.status) });
+    throw Object.assign(new Error(detail), { detail, status: response.status });
   }
 
   // True if the server answered with comments, and false if it refused the entry for good.

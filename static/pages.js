@@ -28,6 +28,7 @@ addEventListener("click", async (event) => {
   if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
   if (button?.dataset.copy) {
     const field = document.getElementById(button.dataset.copy);
+    field.value = new URL(field.value, location);
     // The clipboard is closed to pages on plain HTTP; there the link is shown selected.
     if (navigator.clipboard) {
       await navigator.clipboard.writeText(field.value);
@@ -60,3 +61,15 @@ document.addEventListener("selectionchange", () => {
 });
 
 document.querySelector("li.chosen")?.scrollIntoView({ block: "nearest" });
+
+// A deadline is shown in the reader's own time zone.
+function localTimes() {
+  for (const time of document.querySelectorAll("time[datetime]"))
+    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+}
+localTimes();
+addEventListener("htmx:afterSwap", localTimes);
+// The box for a remark outlives each refresh, so it is emptied once the remark has been taken.
+addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!detail.isError && detail.requestConfig.elt.matches("[data-clears]")) detail.requestConfig.elt.reset();
+});

@@ -9,6 +9,7 @@ import zipfile
 from django.test import Client
 
 from adjudication import sessions
+from adjudication.agenda import Choice
 from annotation.agreement.report import measure_project
 from annotation.labellers import record_consent
 from annotation.progress import labelling_progress, tally_tasks
@@ -117,8 +118,8 @@ class Study:
             person.label_all(lambda text, at=at: votes[text][at])
         return people
 
-    def alphas(self, language="all"):
-        rows = measure_project(self.project, tally_tasks(self.project))["results"]
+    def alphas(self, language="all", metric="nominal"):
+        rows = measure_project(self.project, tally_tasks(self.project), metric)["results"]
         return {row["level"]: row["alpha"] for row in rows if row["language"] == language}
 
     def progress(self):
@@ -126,7 +127,7 @@ class Study:
 
     def session(self, size=30):
         record_consent(self.owner.member.pk)
-        return sessions.start_session(self.owner.member, size)
+        return sessions.start_session(self.owner.member, Choice(size))
 
     def freeze(self, folds=2, seed=0):
         return self.project.releases.get(version=finish_job(start_freeze(self.project, folds, seed)).result["version"])

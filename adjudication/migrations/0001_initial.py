@@ -14,6 +14,31 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='AgendaItem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('position', models.IntegerField()),
+                ('poll', models.IntegerField(default=1)),
+                ('revealed', models.BooleanField(default=False)),
+                ('deferred', models.BooleanField(default=False)),
+                ('similar', models.JSONField(null=True)),
+                ('task', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='agenda_items', to='annotation.task')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Remark',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField()),
+                ('created', models.DateTimeField(default=django.utils.timezone.now)),
+                ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='remarks', to='adjudication.agendaitem')),
+                ('member', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='corpus.member')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Session',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -22,8 +47,11 @@ class Migration(migrations.Migration):
                 ('created', models.DateTimeField(default=django.utils.timezone.now)),
                 ('closed', models.DateTimeField(null=True)),
                 ('position', models.IntegerField(default=0)),
+                ('show_names', models.BooleanField(default=False)),
+                ('deadline', models.DateTimeField(null=True)),
                 ('version', models.IntegerField(default=0)),
-                ('activity', models.IntegerField(default=0)),
+                ('talk', models.IntegerField(default=0)),
+                ('turnout', models.IntegerField(default=0)),
                 ('participants', models.ManyToManyField(related_name='sessions', to='corpus.member')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sessions', to='corpus.project')),
             ],
@@ -34,23 +62,20 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('choice', models.TextField()),
                 ('reason', models.TextField(default='')),
+                ('mark', models.CharField(choices=[('precedent', 'Precedent'), ('gap', 'Gap in the guidelines')], default='', max_length=10)),
                 ('current', models.BooleanField(default=True)),
+                ('reopened', models.DateTimeField(null=True)),
                 ('created', models.DateTimeField(default=django.utils.timezone.now)),
                 ('by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='corpus.member')),
+                ('reopened_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='corpus.member')),
                 ('task', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='decisions', to='annotation.task')),
                 ('session', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='decisions', to='adjudication.session')),
             ],
         ),
-        migrations.CreateModel(
-            name='AgendaItem',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('position', models.IntegerField()),
-                ('poll', models.IntegerField(default=1)),
-                ('revealed', models.BooleanField(default=False)),
-                ('task', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='agenda_items', to='annotation.task')),
-                ('session', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='agenda', to='adjudication.session')),
-            ],
+        migrations.AddField(
+            model_name='agendaitem',
+            name='session',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='agenda', to='adjudication.session'),
         ),
         migrations.CreateModel(
             name='Ballot',

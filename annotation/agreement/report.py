@@ -1,13 +1,17 @@
 """A project's agreement, for each language and level."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
+from annotation.agreement.alpha import measure, reading
+from annotation.agreement.metrics import metric_for
 from annotation.models import Vote
 from annotation.progress import Tally, study_rounds
 from annotation.schemes import taxonomy_of
+from annotation.taxonomy import Level, Taxonomy
 from annotation.votes import choices_in, pattern_of
 from corpus.models import ALL, Comment, Project
 from corpus.projects import comment_languages
@@ -15,72 +19,81 @@ from corpus.projects import comment_languages
 # Votes on a held comment count. Erased and excluded comments are no longer part of the study.
 IN_STUDY = (Comment.State.READY, Comment.State.HELD)
 
-
 Rows = list[dict[str, Any]]
 
 
-def measure_project(project: Project, tallies: list[Tally]) -> dict[str, Rows]:
+def count_patterns(tallies: Iterable[Tally], language: str = ALL) -> Counter[str]:
+    """How many comments have each pattern of independent votes."""
+    patterns: Counter[str] = Counter()
+    for tally in tallies:
+        if tally.state in IN_STUDY and language in (ALL, tally.language) and "|" in tally.blind_pattern:
+            patterns[tally.blind_pattern] += tally.tasks
+    return +patterns
+
+
+def at_level(taxonomy: Taxonomy, level: Level, patterns: Mapping[str, int]) -> Counter[tuple[str, ...]]:
+    """The patterns in this level's classes, without the votes that are too coarse for it."""
+    classes = cache(lambda choice: taxonomy.at(level, choice))
+    counts: Counter[tuple[str, ...]] = Counter()
+    for pattern, items in patterns.items():
+        counts[tuple(sorted(filter(None, map(classes, choices_in(pattern)))))] += items
+    return counts
+
+
+def usable_levels(taxonomy: Taxonomy, patterns: Iterable[str]) -> list[Level]:
+    return taxonomy.usable_levels(choice for pattern in patterns for choice in choices_in(pattern))
+
+
+def measure_levels(taxonomy: Taxonomy, patterns: Counter[str], metric: str = "nominal", interval: bool = True) -> Rows:
+    rows = []
+    for level in usable_levels(taxonomy, patterns):
+        chosen = metric_for(taxonomy, level, metric)
+        found = measure(at_level(taxonomy, level, patterns), chosen, interval)
+        plainly = found.undefined if found.alpha is None else reading(found.alpha)
+        notes = {"metric": chosen.name, "too_coarse": patterns.total() - found.items, "reading": plainly}
+        rows.append({"level": level.name, **asdict(found), **notes})
+    return rows
+
+
+def measure_overall(project: Project, tallies: Iterable[Tally]) -> Rows:
+    """Each level's alpha over all languages together, without intervals."""
+    return measure_levels(taxonomy_of(project), count_patterns(tallies), interval=False)
+
+
+def measure_project(project: Project, tallies: list[Tally], metric: str = "nominal") -> dict[str, Rows]:
     """`results` has a row for each language and level, and `withheld` those that the votes are too coarse for.
 
     If any votes have been set aside, `with_set_aside` has the results as they would be with those votes too.
     """
-    counts: Counter[tuple[str, str]] = Counter()
-    for tally in tallies:
-        if tally.state in IN_STUDY:
-            counts[tally.language, tally.blind_pattern] += tally.tasks
-    results, withheld = measure_patterns(project, counts)
-
-    aside = defaultdict(list)
-    members = project.members.filter(labeller__set_aside=True)
-    votes = Vote.objects.filter(member__in=members, standing="aside", blind=True, task__replaced=False)
-    votes = votes.filter(task__state__in=IN_STUDY, task__round__in=study_rounds(project))
-    for task, language, pattern, choice in votes.values_list("task", "task__language", "task__blind_pattern", "choice"):
-        aside[task, language, pattern].append(choice)
-    for (_, language, pattern), choices in aside.items():
-        counts[language, pattern] -= 1
-        counts[language, pattern_of(choices_in(pattern) + choices)] += 1
-    with_set_aside = measure_patterns(project, +counts)[0] if aside else []
-    return {"results": results, "withheld": withheld, "with_set_aside": with_set_aside}
-
-
-def measure_overall(project: Project, tallies: Iterable[Tally]) -> Rows:
-    """Each level's figures over all languages together."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for tally in tallies:
-        counts[ALL, tally.blind_pattern] += tally.tasks * (tally.state in IN_STUDY)
-    return [row for row in measure_patterns(project, +counts)[0] if row["language"] == ALL]
-
-
-def measure_patterns(project: Project, counts: Counter[tuple[str, str]]) -> tuple[Rows, Rows]:
-    """From the number of comments with each language and pattern of independent votes."""
-    from annotation.agreement.alpha import masi, measure, nominal, reading
-
-    taxonomy = taxonomy_of(project)
-    by_language: dict[str, Counter[str]] = defaultdict(Counter)
-    for (language, pattern), items in counts.items():
-        if "|" in pattern:
-            for scope in {language, ALL}:
-                by_language[scope][pattern] += items
-
-    results, withheld = [], []
+    taxonomy, changes = taxonomy_of(project), _set_aside(project)
+    report: dict[str, Rows] = {"results": [], "withheld": [], "with_set_aside": []}
     for language in dict.fromkeys([ALL, *comment_languages(project)]):
-        patterns = by_language[language]
+        patterns = count_patterns(tallies, language)
         if not patterns and language not in (ALL, *project.languages):
             continue
-        usable = taxonomy.usable_levels(choice for pattern in patterns for choice in choices_in(pattern))
-        for level in taxonomy.levels:
-            if level not in usable:
-                withheld.append({"language": language, "level": level.name})
-                continue
-            at_level: Counter[tuple[str, ...]] = Counter()
-            for pattern, items in patterns.items():
-                at_level[tuple(sorted(filter(None, (taxonomy.at(level, each) for each in choices_in(pattern)))))] += (
-                    items
-                )
-            found = measure(at_level, masi if level.multi_label else nominal)
-            results.append(
-                {"language": language, "level": level.name, **asdict(found)}
-                | {"metric": "masi" if level.multi_label else "nominal", "too_coarse": patterns.total() - found.items}
-                | {"reading": found.undefined if found.alpha is None else reading(found.alpha)}
-            )
-    return results, withheld
+        rows = measure_levels(taxonomy, patterns, metric)
+        names = [row["level"] for row in rows]
+        found = {
+            "results": rows,
+            "withheld": [{"level": each.name} for each in taxonomy.levels if each.name not in names],
+        }
+        if changes:
+            found["with_set_aside"] = measure_levels(taxonomy, count_patterns([*tallies, *changes], language), metric)
+        for part, part_rows in found.items():
+            report[part] += [{"language": language, **row} for row in part_rows]
+    return report
+
+
+def _set_aside(project: Project) -> list[Tally]:
+    """What to add to the tallies so that they have the votes that were set aside."""
+    rounds, members = study_rounds(project), project.members.filter(labeller__set_aside=True)
+    votes = Vote.objects.filter(member__in=members, standing="aside", blind=True, task__replaced=False)
+    votes = votes.filter(task__state__in=IN_STUDY, task__round__in=rounds)
+    aside = defaultdict(list)
+    for task, language, pattern, choice in votes.values_list("task", "task__language", "task__blind_pattern", "choice"):
+        aside[task, language, pattern].append(choice)
+    return [
+        Tally(rounds[0], False, IN_STUDY[0], language, True, "", "", each, change)
+        for (_, language, pattern), choices in aside.items()
+        for each, change in ((pattern, -1), (pattern_of(choices_in(pattern) + choices), 1))
+    ]

@@ -90,6 +90,8 @@ class Migration(migrations.Migration):
                 ('span', models.PositiveSmallIntegerField(default=2)),
                 ('pass_mark', models.PositiveSmallIntegerField(default=0)),
                 ('gold_every', models.PositiveSmallIntegerField(default=20)),
+                ('agreeing', models.PositiveSmallIntegerField(default=0)),
+                ('imported_rule', models.CharField(default='unanimous', max_length=12)),
                 ('support_url', models.URLField(default='https://findahelpline.com')),
                 ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='scheme', to='corpus.project')),
             ],
@@ -103,6 +105,7 @@ class Migration(migrations.Migration):
                 ('ticket', models.BigIntegerField(default=0)),
                 ('priority', models.SmallIntegerField(db_default=0)),
                 ('required', models.PositiveSmallIntegerField()),
+                ('extra', models.PositiveSmallIntegerField(db_default=0)),
                 ('open_slots', models.PositiveSmallIntegerField()),
                 ('finished', models.BooleanField(default=False)),
                 ('revealed', models.BooleanField(db_default=False)),
@@ -146,8 +149,8 @@ class Migration(migrations.Migration):
             name='Exposure',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('comment', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='corpus.comment')),
-                ('member', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='corpus.member')),
+                ('comment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='corpus.comment')),
+                ('member', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, to='corpus.member')),
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('member', 'comment'), name='one_exposure')],

@@ -11,6 +11,7 @@ from annotation.guidelines import as_html, current_guideline, publish
 from annotation.models import Scheme
 from annotation.pad import label_pad
 from annotation.schemes import taxonomy_of
+from annotation.taxonomy import split
 from corpus.access import COORDINATORS, project_page
 from corpus.errors import Refused
 from corpus.forms import checked, whole_number
@@ -68,6 +69,7 @@ def examples(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "examples": [(example, taxonomy.describe(example.choice)) for example in listed],
         "comment": comment,
+        "mine": split(request.GET.get("answer", "")),
         "pad": label_pad(taxonomy),
     }
     return render(request, "annotation/examples.html", context)

@@ -48,7 +48,9 @@ def stop(request: HttpRequest, member: Member) -> HttpResponse:
 @project_page(EVERYONE)
 def own_votes(request: HttpRequest, member: Member) -> HttpResponse:
     taxonomy, start = taxonomy_of(member.project), whole_number(request.GET, "from", 0)
-    votes = member.votes.filter(standing=COUNTED, task__state=Comment.State.READY).select_related("task__comment")
+    votes = member.votes.filter(standing=COUNTED, task__state=Comment.State.READY, task__replaced=False).select_related(
+        "task__comment"
+    )
     if "unsure" in request.GET:
         votes = votes.filter(unsure=True)
     page = list(votes.order_by("-created")[start : start + PAGE + 1])

@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
 from adjudication import sessions
+from adjudication.agenda import Choice
 from annotation import routing
 from annotation.examples import add_example
 from annotation.guidelines import publish
@@ -65,7 +66,7 @@ def build_study(say: Callable[[str], object]) -> None:
     say("Freezing a release and training its baselines…")
     finish_job(start_freeze(project))
     finish_job(start_suite(project.releases.get()))
-    sessions.start_session(visitors[Role.ADJUDICATOR], size=5, language="en")
+    sessions.start_session(visitors[Role.ADJUDICATOR], Choice(5, "en"))
     built.touch()
 
 
@@ -132,9 +133,16 @@ def _simulate_votes(project: Project, script: dict[int, dict[str, str]]) -> None
 
 def _settle_some(adjudicator: Member, script: dict[int, dict[str, str]]) -> None:
     for language in LANGUAGES:
-        session = sessions.start_session(adjudicator, size=2, language=language)
+        session = sessions.start_session(adjudicator, Choice(2, language))
         sessions.join_session(session, adjudicator)
-        while item := sessions.current_item(session):
+        while item := sessions.item_at(session, session.position):
             label = script[item.task.comment_id]["label"]
-            sessions.decide(session, session.version, adjudicator, [label], "A simulated decision.")
+            sessions.decide(
+                session,
+                session.version,
+                adjudicator,
+                [label],
+                "A simulated decision.",
+                "precedent" * (not item.position),
+            )
         sessions.close(session, session.version)

@@ -24,6 +24,7 @@ from corpus.projects import comment_languages
 from mandram import curation
 
 PAGE = 50
+UNLABELLED = {"unresolved": "In dispute", "dawid-skene": "Estimated at release"}
 
 
 def _matching(project: Project, asked: QueryDict) -> QuerySet[Comment]:
@@ -48,7 +49,8 @@ def _with_labels(member: Member, comments: Sequence[Comment]) -> list[dict[str, 
         {
             "comment": comment,
             "speaker": speaker_letter(comment.speaker),
-            "label": comment.pk in labels and (taxonomy.describe(labels[comment.pk]) or "In dispute"),
+            "label": comment.pk in labels
+            and (taxonomy.describe(labels[comment.pk].choice) or UNLABELLED[labels[comment.pk].rule]),
         }
         for comment in comments
     ]

@@ -32,11 +32,16 @@ def _draft_in(form: QueryDict) -> tuple[Rows, Rows]:
     def parts(name: str, separator: str) -> list[str]:
         return list(filter(None, map(str.strip, text(name).split(separator))))
 
+    def place(at: int) -> float:
+        """A label given another's number goes just beyond it, so that two can swap."""
+        asked = whole_number(form, f"{at}-place") - 1 if text(f"{at}-place") else at
+        return asked + (asked > at) * 0.5 - (asked < at) * 0.5
+
     rows = [
         {field: text(f"{at}-{field}") for field in ("key", "name", "parent", "definition")}
         | {"examples": parts(f"{at}-examples", "\n"), "aliases": parts(f"{at}-aliases", ",")}
         | {field: f"{at}-{field}" in form for field in ("multiple", "retired")}
-        for at in range(MOST_LABELS + 1)
+        for at in sorted(range(MOST_LABELS + 1), key=place)
         if (text(f"{at}-name") or text(f"{at}-key")) and f"{at}-remove" not in form
     ]
     levels = [{"name": text(f"level-{at}-name"), "labels": form.getlist(f"level-{at}")} for at in range(20)]
@@ -56,9 +61,12 @@ def edit_taxonomy(request: HttpRequest, member: Member) -> HttpResponse:
             taxonomy = from_file(file.read(1_000_000)) if file else edited_taxonomy(base, rows, levels)
             rows, levels = _draft_of(taxonomy)
             if "publish" in form and not file:
-                queued = change_taxonomy(project, taxonomy, whole_number(form, "version"), form.get("change", ""))
-                again = f" {queued:,} comments with a label that was split will be labelled again." if queued else ""
-                messages.success(request, f"The taxonomy is published.{again}")
+                queued, dropped = change_taxonomy(
+                    project, taxonomy, whole_number(form, "version"), form.get("change", "")
+                )
+                again = f" Comments to label again, since their label was split: {queued:,}." * bool(queued)
+                gone = f" Practice and gold items removed, since their answer was retired: {dropped}." * bool(dropped)
+                messages.success(request, f"The taxonomy is published.{again}{gone}")
                 return redirect(request.path)
         except Refused as refusal:
             error = str(refusal)

@@ -5,7 +5,7 @@ import pytest
 from annotation.guidelines import as_html
 from annotation.models import Vote
 from annotation.schemes import taxonomy_of
-from annotation.taxonomy import from_file, presets
+from annotation.taxonomy import from_file, from_names, presets
 from mandram import curation
 from tests.study import COUNTER, HD, HOPE, HT, NONE, files_of, rows_of
 
@@ -115,7 +115,7 @@ def test_only_a_split_labels_comments_are_queued_again(study):
     editor = Editor(study).set(None, name="Slur", parent=HD).update()
     assert (people[0].next(), study.project.guidelines.count()) == ([], 1)
     editor.set(None, name="Stereotype", parent=HD).publish()
-    assert [level.name for level in taxonomy_of(study.project).levels] == ["3", "5", "8"]
+    assert [level.name for level in taxonomy_of(study.project).levels] == ["3", "5", "7", "8"]
     assert [person.label_all(lambda text: "slur") for person in people] == [["insult", "mixed"]] * 3
     assert Vote.objects.filter(choice=HD, standing="counted").count() == 4
     assert [(row["label_3"], row["label_8"]) for row in rows_of(study.freeze())][:2] == [("homophobic", "slur")] * 2
@@ -146,3 +146,24 @@ def test_a_taxonomy_goes_out_and_comes_in_as_a_file_whole(make_study, preset):
         assert [each.translations for each in taxonomy.walk()] == [
             each.translations for each in presets()[preset].walk()
         ]
+
+
+def test_a_flat_list_is_nested_split_and_reordered_and_still_has_a_column(make_study):
+    study = make_study(taxonomy=from_names(["insult", "threat", "fine"]))
+    study.vote_as({"one": ["insult"] * 3, "two": ["threat"] * 3, "three": ["fine"] * 3})
+    editor = Editor(study).set(None, name="வசை").update().set("insult", parent="வசை").set("threat", parent="வசை")
+    editor.update().set(None, name="Slur", parent="insult").update().set(None, name="Mockery", parent="insult")
+    editor.update().set("mockery", place=3).publish()
+    assert [leaf.key for leaf in taxonomy_of(study.project).leaves] == ["mockery", "slur", "threat", "fine"]
+    assert [row["label_3"] for row in rows_of(study.freeze())] == ["insult", "threat", "fine"]
+
+
+def test_retiring_a_label_keeps_votes_in_flight_and_drops_examples_that_nobody_could_pass(study):
+    study.add("one")
+    study.owner.post("examples/", use="practice", text="practice", labels=HOPE)
+    person = study.person("anbu")
+    [item] = person.next()
+    Editor(study).set(HOPE, retired="on").publish()
+    assert person.api("votes", item=item["id"], labels=[HOPE], guideline=1).json()["standing"] == "counted"
+    assert not study.project.examples.exists()
+    assert (True, "Non-anti-LGBT+ content › Hope speech (retired)") in person.get("guidelines/").context["changes"]

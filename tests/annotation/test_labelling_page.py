@@ -58,8 +58,9 @@ def test_votes_outlive_a_lost_connection_a_reload_and_an_expired_login(labelling
 
 def test_several_labels_are_toggled_and_then_confirmed(labelling):
     page = labelling("homo-mex")
-    for key in "1243" + "4":
+    for key in "124" + "4":
         page.keyboard.press(key)
+    page.locator("[data-key='3']").click()
     showing(page, 0)
     with page.expect_request("**/votes/") as sent:
         page.keyboard.press("Enter")
@@ -90,6 +91,7 @@ def test_blur_hiding_doubt_and_reports(labelling, install):
     page.keyboard.press("2")
     for key in "pp":
         page.keyboard.press(key)
+    assert "secret words 1" not in page.locator("#thread").text_content()
     page.keyboard.press("l")
     check_page(page, "label-language")
     page.keyboard.press("0")
@@ -104,7 +106,20 @@ def test_blur_hiding_doubt_and_reports(labelling, install):
     expect(page.locator(".earlier")).to_have_accessible_name("Homophobic threatening")
     with page.expect_response("**/votes/"):
         page.keyboard.press("7")
-    assert install.query("SELECT choice FROM annotation_vote WHERE standing = 'counted'") == [("none-of-the-above",)]
+    counted = install.query("SELECT choice, note FROM annotation_vote WHERE standing = 'counted'")
+    assert counted == [("none-of-the-above", "1 sarcasm")]
+
+
+def test_a_vote_that_is_refused_stays_on_screen_after_the_connection_returns(labelling):
+    page = labelling()
+    page.route("**/votes/", lambda route: route.abort())
+    page.keyboard.press("1")
+    page.keyboard.press("2")
+    expect(page.locator("#saving")).to_have_text("2 not saved yet")
+    page.evaluate("for (const key in {...localStorage}) localStorage[key] = localStorage[key].replace('derog', 'x')")
+    page.unroute("**/votes/")
+    expect(page.locator("#saving")).to_have_text("All saved")
+    expect(page.get_by_text("A vote was not saved. That label is not in")).to_be_visible()
 
 
 def test_more_of_the_thread_a_glossary_and_rests(labelling, install, browser):

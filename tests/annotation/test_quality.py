@@ -6,6 +6,7 @@ import pytest
 
 from annotation.models import Assignment, Flag, Labeller, Vote
 from annotation.quality import work_records
+from annotation.rounds import raise_annotators
 from mandram import curation
 from tests.annotation.test_routing import check_slots, numbered, voters
 from tests.study import HD, HOPE, HT, NONE, files_of, rows_of
@@ -109,7 +110,6 @@ def test_votes_set_aside_reopen_their_slots_and_alpha_is_given_both_ways(study, 
 def test_votes_come_back_where_their_slot_is_still_open(study, careless):
     fourth = study.person("fourth")
     fourth.vote(fourth.next()[0], HD)
-    fourth.post("label/stop/")
     study.owner.post(f"people/{careless.member.pk}/", work="bring-back")
     check_slots()
     assert set(voters().values()) == {3}
@@ -193,3 +193,20 @@ def test_background_is_shown_only_as_counts_that_single_nobody_out(study):
     for number, gender in enumerate(["man", "man", "another"]):
         study.person(f"later-{number}").post("preferences/", break_minutes=0, gender=gender, community="yes")
     assert shown() == [("Woman", 3)]
+
+
+def test_a_comment_that_stops_being_gold_gets_the_number_of_annotators_now_required(study):
+    study.add("once gold")
+    make_example(study, "gold", "gold", HD)
+    raise_annotators(study.project, 4)
+    study.owner.post("examples/", remove=study.project.examples.get().pk)
+    assert [person.label_all() for person in study.annotators(5)] == [["once gold"]] * 4 + [[]]
+
+
+def test_a_note_that_arrives_after_an_erasure_is_not_stored(study):
+    study.add("soon erased")
+    person = study.person("anbu")
+    [item] = person.next()
+    curation.erase(study.project, curation.plan_erasure(study.project, ids=[int(item["id"])]))
+    person.api("votes", item=item["id"], labels=[HD], note="soon erased")
+    assert (Vote.objects.get().note, person.api("context", item=item["id"]).status_code) == ("", 409)

@@ -42,7 +42,7 @@ def test_a_relabel_keeps_the_old_votes_and_takes_over_only_when_it_is_finished(s
 
 
 def test_imported_labels_and_open_disputes_can_be_labelled_again(study):
-    people = study.vote_as({"decided": [HD, HD, HT], "open": [HD, HD, NONE], "agreed": [NONE] * 3})
+    people = study.vote_as({"decided": [HD, HD, NONE], "open": [HD, HD, HT], "agreed": [NONE] * 3})
     sessions.decide(study.session(size=1), 0, study.owner.member, [HD])
     study.load(table(["text", "label"], ["imported", "Homophobia"]))
     study.owner.post("rounds/", scope="disputed")

@@ -59,7 +59,7 @@ def test_every_spelling_of_a_preset_means_one_label(preset):
 def test_several_labels_only_where_the_taxonomy_allows():
     gay, lesbian, unrelated = (MEX.match(spelling)[0] for spelling in ("G", "L", "NR"))
     assert MEX.choose([lesbian, gay], leaves_only=True) == ",".join(sorted([gay, lesbian]))
-    assert MEX.common([gay, f"{gay},{lesbian}"]) == MEX.match("P")[0]
+    assert MEX.supported([gay, f"{gay},{lesbian}"], 2) == MEX.match("P")[0]
     for taxonomy, keys in ((MEX, [gay, unrelated]), (TREE, ["hope-speech", "counter-speech"])):
         with pytest.raises(Refused, match="cannot be chosen together"):
             taxonomy.choose(keys, leaves_only=True)

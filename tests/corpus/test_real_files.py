@@ -74,3 +74,5 @@ def test_votes_import_whole_and_give_the_published_alpha(make_study, name, label
     report = study.load(real(f"votes/{name}"))
     assert (report["imported"], len(study.comments())) == (report["read"], comments)
     assert [round(each, 4) for each in study.alphas().values()] == [alpha]
+    if name == "convabuse.csv":
+        assert round(study.alphas(metric="ordinal")["5"], 4) == 0.6598

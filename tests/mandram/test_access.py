@@ -17,13 +17,13 @@ from tests.study import HD, HOPE, HT, NONE, Person
 
 PUBLIC = {"health", "join", "login", "logout", "language"}
 SIGNED_IN = {"projects", "new-project"}
-MEMBERS = {"overview", "label", "stop", "guidelines", "session", "session-ballot"}
+MEMBERS = {"overview", "label", "stop", "guidelines", "session", "session-contribute"}
 MEMBERS |= {"api-consent", "api-next", "api-votes", "api-skips", "api-flags", "api-context"}
 MEMBERS |= {"practice", "own-votes", "preferences"}
-FACILITATORS = {"agreement", "disputes", "session-command"}
+FACILITATORS = {"agreement", "disputes", "session-command", "confusions", "decisions", "minutes"}
 COORDINATORS = {"job", "people", "person", "imports", "upload", "comments", "comment", "sources", "review", "privacy"}
 COORDINATORS |= {"erase", "progress", "releases", "release", "download", "baselines"}
-COORDINATORS |= {"rounds", "examples", "settings", "hours", "edit-guidelines", "taxonomy", "taxonomy-file"}
+COORDINATORS |= {"rounds", "examples", "settings", "hours", "edit-guidelines", "taxonomy", "taxonomy-file", "consensus"}
 
 
 def routes(patterns=None, prefix="/"):
@@ -45,7 +45,8 @@ def addresses(study, slug):
     ids = {"job": study.project.jobs.first().pk, "person": study.owner.member.pk, "comment": study.comment("plain").pk}
     for name, route in routes():
         if name not in PUBLIC | SIGNED_IN:
-            yield name, re.sub(r"<.+?>", str(ids.get(name, 1)), route.replace("<slug:slug>", slug))
+            query = f"?first={HD}&second={HT}" * (name == "confusions")
+            yield name, re.sub(r"<.+?>", str(ids.get(name, 1)), route.replace("<slug:slug>", slug)) + query
 
 
 def test_every_route_is_known_here():
@@ -79,7 +80,7 @@ def test_another_projects_ids_are_not_found(make_study):
     fill(study)
     intruder, comment = other.person("intruder", "coordinator"), study.comment("plain")
     for name, address in addresses(study, "other"):
-        if name in {"job", "person", "comment", "session", "release", "download"}:
+        if name in {"job", "person", "comment", "session", "release", "download", "minutes"}:
             assert intruder.client.get(address).status_code == 404, name
     assert intruder.post("review/", id=comment.pk, action="clear").status_code == 404
     assert intruder.post("sources/", source=comment.source_id, reason="spite").status_code == 404
@@ -122,6 +123,8 @@ def test_markup_is_shown_as_text_everywhere(make_study):
         page = study.owner.client.get(address, {"q": markup})
         assert "html" not in page["Content-Type"] or markup not in page.text, name
         assert "default-src 'self'" in page["Content-Security-Policy"]
+    for query in ({"tab": "labels"}, {"tab": "labels", "download": "chart.svg"}):
+        assert "&lt;img" in (text := study.owner.get("agreement/", **query).text) and markup not in text
 
 
 def join(path, **form):

@@ -37,9 +37,7 @@ def test_search(study, query, texts):
 
 def test_the_label_filter_follows_votes_decisions_and_imports(study):
     study.vote_as({"sure": [HD] * 3, "partly": [HD, HD, HT], "overruled": [HD, HD, NONE]})
-    session = study.session()
-    sessions.move(session, 0, 1)
-    sessions.decide(session, 1, study.owner.member, [HOPE])
+    sessions.decide(study.session(), 0, study.owner.member, [HOPE])
     study.load(table(["text", "label"], ["imported", "homophobic"]))
     assert [found(study, label=key) for key in ("homophobic", HD, HOPE)] == [
         ["sure", "partly", "imported"],

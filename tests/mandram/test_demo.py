@@ -8,7 +8,9 @@ PAGES = {
     "privacy": "privacy/", "progress": "progress/", "agreement": "agreement/", "disputes": "disputes/",
     "releases": "releases/", "release": "releases/1/", "baselines": "baselines/", "guidelines": "guidelines/",
     "person": "people/1/", "rounds": "rounds/", "examples": "examples/", "settings": "settings/",
-    "taxonomy": "taxonomy/", "edit-guidelines": "guidelines/edit/",
+    "taxonomy": "taxonomy/", "edit-guidelines": "guidelines/edit/", "decisions": "decisions/",
+    "consensus": "consensus/", "labels": "agreement/?tab=labels", "annotators": "agreement/?tab=annotators",
+    "trends": "agreement/?tab=trends",
 }  # fmt: skip
 
 
@@ -26,6 +28,10 @@ def test_one_person_tries_every_role(tmp_path, browser):
             assert page.goto(f"{install.url}/p/demo-study/{address}").status == 200
             expect(page.get_by_text("model-written comments and simulated votes")).to_be_visible()
             check_page(page, name)
+        page.get_by_role("link", name="Labels", exact=True).click()
+        page.get_by_role("link", name="Counter speech and Hope speech:").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("Counter speech and Hope speech")
+        check_page(page, "confusions")
         page.goto(f"{install.url}/p/demo-study/baselines/")
         expect(page.get_by_role("heading", level=2)).to_have_text(["English", "Tamil", "Tamil-English"])
 

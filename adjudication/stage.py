@@ -1,0 +1,69 @@
+"""What one person may see of a session. Ballots appear only once they are revealed, and never with names."""
+
+from typing import Any
+
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from adjudication import sessions
+from adjudication.decisions import readable
+from adjudication.models import AgendaItem, Decision, Session
+from annotation.pad import label_pad
+from annotation.schemes import taxonomy_of
+from annotation.taxonomy import Taxonomy, split
+from annotation.votes import choices_in, record_exposure, spread
+from corpus.context import in_context
+from corpus.models import Member
+
+
+def state_of(session: Session, member: Member) -> str:
+    """Changes whenever this person's screen should. Only facilitators follow the turnout, so a ballot is cheap."""
+    return f"{session.version}.{session.talk}.{session.turnout if member.facilitates else 0}.{session.at_own_pace:d}"
+
+
+def outcome_of(taxonomy: Taxonomy, decision: Decision) -> str:
+    return taxonomy.describe(decision.choice, get_language()) or _("No agreement")
+
+
+def stage_for(session: Session, member: Member, position: int) -> dict[str, Any]:
+    """`position` is where someone going at their own pace has got to."""
+    taxonomy, size = taxonomy_of(member.project), session.agenda.count()
+    alone = session.at_own_pace and not member.facilitates
+    position = min(position, size - 1) if alone else session.position
+    stage = {"session": session, "size": size, "alone": alone, "position": position, "seen": state_of(session, member)}
+    stage["people"] = session.participants.order_by("alias")
+    item = None if session.closed else sessions.item_at(session, position)
+    if not item:
+        decisions = list(readable(session.decisions.filter(current=True)).order_by("pk"))
+        if member.facilitates:
+            record_exposure(member, [decision.task.comment_id for decision in decisions])
+            stage["outcomes"] = [(decision, outcome_of(taxonomy, decision)) for decision in decisions]
+        return stage | {"decided": len(decisions)}
+    return stage | {"item": item} | (_dispute(item, member, taxonomy) if sessions.can_show(item) else {})
+
+
+def _dispute(item: AgendaItem, member: Member, taxonomy: Taxonomy) -> dict[str, Any]:
+    sessions.uncover(item)
+    task, language = item.task, get_language()
+    similar = list(readable(Decision.objects.filter(pk__in=item.similar or [], current=True)))
+    record_exposure(member, [task.comment_id, *(decision.task.comment_id for decision in similar)])
+    ballots = dict(item.ballots.filter(poll=item.poll).values_list("member", "choice"))
+    votes = task.votes.filter(standing="counted").order_by("choice", "note")
+    cast = list(votes.values_list("choice", "member__alias", "unsure", "note"))
+    decision = task.decisions.filter(current=True).first()
+    in_play = {key for choice in choices_in(task.pattern) for key in split(choice)}
+    named = item.session.show_names
+    return {
+        "comment": next(iter(in_context([task.comment_id], member.project.scheme.span)), None),
+        "votes": spread(taxonomy, choices_in(task.pattern)),
+        "voters": [(alias, taxonomy.describe(choice, language)) for choice, alias, *_doubt in cast] if named else [],
+        "notes": sorted(note for *_vote, unsure, note in cast if unsure),
+        "in_play": [label.translated(language) for label in taxonomy.walk() if label.key in in_play],
+        "similar": [(each, outcome_of(taxonomy, each)) for each in similar],
+        "remarks": item.remarks.select_related("member").order_by("pk"),
+        "pad": label_pad(taxonomy),
+        "cast": len(ballots),
+        "mine": split(ballots.get(member.pk, "")),
+        "ballots": spread(taxonomy, list(ballots.values())) if item.revealed else None,
+        "decision": decision and outcome_of(taxonomy, decision),
+    }

@@ -1,0 +1,3 @@
+from adjudication.views import disputes, session
+
+urlpatterns = [*disputes.urlpatterns, *session.urlpatterns]

@@ -1,0 +1,188 @@
+"""Where the disagreement lies: between which labels, which people and when. All for one language and level."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from django.db.models import Count, QuerySet
+
+from annotation.agreement.alpha import Agreement, Table, cohen, measure
+from annotation.agreement.metrics import EXPLANATIONS, metric_for
+from annotation.agreement.report import IN_STUDY, at_level, count_patterns, usable_levels
+from annotation.models import Task, Vote
+from annotation.progress import live_tasks, study_rounds, tally_tasks
+from annotation.schemes import taxonomy_of
+from annotation.taxonomy import split
+from annotation.votes import choices_in, pattern_of
+from corpus.models import ALL, Comment, Project
+from corpus.projects import comment_languages
+from corpus.sql import fetch, marks
+
+
+@dataclass
+class Matrix:
+    """The coincidence matrix, with its values in the taxonomy's order."""
+
+    values: list[str]
+    cells: list[list[float]]
+
+
+@dataclass
+class CostliestPair:
+    first: str
+    second: str
+    # Its share of all the disagreement, and alpha if the two were one label.
+    share: float
+    merged: float | None
+
+
+class Details:
+    def __init__(self, project: Project, language: str = "", level: str = "", metric: str = "") -> None:
+        """A language, level or metric that is not on offer gives way to the default."""
+        self.project, self.taxonomy = project, taxonomy_of(project)
+        self.language = language if language in comment_languages(project) else ALL
+        self.all_tallies = tally_tasks(project, with_replaced=True)
+        self.tallies = [each for each in self.all_tallies if not each.replaced]
+        self.raw = count_patterns(self.tallies, self.language)
+        self.levels = usable_levels(self.taxonomy, self.raw) or self.taxonomy.levels[:1]
+        self.level = next((each for each in self.levels if each.name == level), self.levels[-1])
+        self.metric_name = metric if metric in EXPLANATIONS else "nominal"
+        self.metric = metric_for(self.taxonomy, self.level, self.metric_name)
+        self.patterns = at_level(self.taxonomy, self.level, self.raw)
+        self.class_of = cache(lambda choice: self.taxonomy.at(self.level, choice))
+
+    def _measure(self, raw: Mapping[str, int], interval: bool = True) -> Agreement:
+        return measure(at_level(self.taxonomy, self.level, raw), self.metric, interval)
+
+    def _relabelled(self, name: Any) -> Counter[tuple[str, ...]]:
+        counts: Counter[tuple[str, ...]] = Counter()
+        for votes, items in self.patterns.items():
+            counts[tuple(sorted(map(name, votes)))] += items
+        return counts
+
+    def by_label(self) -> list[tuple[str, int, Agreement]]:
+        """Each label's votes, and agreement on whether it applies."""
+        rows = []
+        for key in self.level.keys:
+            binary = self._relabelled(lambda vote, key=key: "yes" if key in split(vote) else "no")
+            votes = sum(pattern.count("yes") * items for pattern, items in binary.items() if len(pattern) > 1)
+            rows.append((key, votes, measure(binary)))
+        return rows
+
+    def matrix(self, most: int = 15) -> Matrix:
+        """Of the commonest values, since sets of labels can be many."""
+        table = Table(self.patterns)
+        if not table.values:
+            return Matrix([], [])
+        cells = table.coincidences()
+        kept = sorted(range(len(cells)), key=lambda at: -cells[at].sum())[:most]
+        kept.sort(key=lambda at: [self.level.keys.index(key) for key in split(table.values[at])])
+        return Matrix([table.values[at] for at in kept], cells[kept][:, kept].tolist())
+
+    def costliest_pair(self) -> CostliestPair | None:
+        table = Table(self.patterns, self.metric)
+        if not table.values or not (cost := table.coincidences() * table.distances).any():
+            return None
+        first, second = (table.values[at] for at in divmod(int(cost.argmax()), len(cost)))
+        merged = self._relabelled(lambda vote: first if vote == second else vote)
+        return CostliestPair(
+            first, second, float(2 * cost.max() / cost.sum()), measure(merged, self.metric, False).alpha
+        )
+
+    def _tasks(self) -> QuerySet[Task]:
+        tasks = live_tasks(self.project).filter(state__in=IN_STUDY)
+        return tasks if self.language == ALL else tasks.filter(language=self.language)
+
+    def tasks_with(self, first: str, second: str) -> QuerySet[Task]:
+        """Those that can be shown on which one person chose the first value and another the second."""
+        wanted = Counter([first, second])
+        patterns = [each for each in self.raw if wanted <= Counter(map(self.class_of, choices_in(each)))]
+        return self._tasks().filter(blind_pattern__in=patterns, state=Comment.State.READY)
+
+    def by_annotator(self) -> list[tuple[int, int, float | None, float | None, float | None]]:
+        """Each member, their comments, their raw agreement and kappa against the rest, and alpha without them."""
+        votes = Vote.objects.filter(task__in=self._tasks(), standing="counted", blind=True)
+        comments: Counter[int] = Counter()
+        pairs: dict[int, Counter[tuple[str, str]]] = defaultdict(Counter)
+        without: dict[int, Counter[str]] = defaultdict(self.raw.copy)
+        for member, choice, pattern, items in votes.values_list("member", "choice", "task__blind_pattern").annotate(
+            Count("id")
+        ):
+            rest = choices_in(pattern)
+            if choice not in rest or not (own := self.class_of(choice)) or len(rest) < 2:
+                continue
+            rest.remove(choice)
+            comments[member] += items
+            without[member].update({pattern: -items, pattern_of(rest): items})
+            for other in filter(None, map(self.class_of, rest)):
+                pairs[member][own, other] += items
+        return [
+            (member, size, _same(pairs[member]), cohen(pairs[member]), self._measure(+without[member], False).alpha)
+            for member, size in sorted(comments.items())
+        ]
+
+    def _scope(self, replaced: bool) -> tuple[str, list[Any]]:
+        rounds = [each.pk for each in study_rounds(self.project)]
+        sql = f"t.round_id IN ({marks(rounds)}) AND t.state IN ({marks(IN_STUDY)}) AND %s IN ('{ALL}', t.language)"
+        return sql + ("" if replaced else " AND NOT t.replaced"), [*rounds, *map(str, IN_STUDY), self.language]
+
+    def by_pair(self) -> list[tuple[int, int, int, float | None, float | None]]:
+        """Each two members, the comments that they share, their raw agreement and Cohen's kappa."""
+        scope, values = self._scope(replaced=False)
+        pairs: dict[tuple[int, int], Counter[tuple[str, str]]] = defaultdict(Counter)
+        for one, other, first, second, items in fetch(
+            f"""
+            SELECT a.member_id, b.member_id, a.choice, b.choice, COUNT(*) FROM annotation_task t
+            JOIN annotation_vote a ON a.task_id = t.id AND a.standing = 'counted' AND a.blind
+            JOIN annotation_vote b ON b.task_id = t.id AND b.standing = 'counted' AND b.blind
+            WHERE {scope} AND a.member_id < b.member_id GROUP BY 1, 2, 3, 4
+            """,
+            *values,
+        ):
+            if self.class_of(first) and self.class_of(second):
+                pairs[one, other][self.class_of(first), self.class_of(second)] += items
+        return [(*people, counts.total(), _same(counts), cohen(counts)) for people, counts in sorted(pairs.items())]
+
+    def by_round(self) -> list[tuple[str, Agreement]]:
+        own = {
+            each: [tally for tally in self.all_tallies if tally.round == each] for each in study_rounds(self.project)
+        }
+        return self._each({each.name: count_patterns(tallies, self.language) for each, tallies in own.items()}.items())
+
+    def by_day_and_version(self) -> tuple[dict[str, Counter[str]], list[tuple[str, Agreement]]]:
+        """Patterns by the day of a comment's last vote; and agreement on comments voted wholly under one version."""
+        scope, values = self._scope(replaced=True)
+        days: dict[str, Counter[str]] = defaultdict(Counter)
+        versions: dict[int, Counter[str]] = defaultdict(Counter)
+        for day, earliest, latest, pattern, items in fetch(
+            f"""
+            SELECT day, earliest, latest, pattern, COUNT(*) FROM (
+                SELECT SUBSTR(CAST(MAX(v.created) AS TEXT), 1, 10) AS day, MIN(v.guideline) AS earliest,
+                       MAX(v.guideline) AS latest, t.blind_pattern AS pattern
+                FROM annotation_task t JOIN annotation_vote v ON v.task_id = t.id AND v.standing = 'counted' AND v.blind
+                WHERE {scope} AND t.required > 0 GROUP BY t.id
+            ) AS comments GROUP BY 1, 2, 3, 4
+            """,
+            *values,
+        ):
+            days[day][pattern] += items
+            if earliest == latest:
+                versions[latest][pattern] += items
+        return days, self._each((f"Version {number}", versions[number]) for number in sorted(versions))
+
+    def over_time(self, days: dict[str, Counter[str]], most: int = 12) -> list[tuple[str, Agreement]]:
+        """By day, or by runs of days so that there are at most `most`."""
+        ordered, size = sorted(days), -(-len(days) // most) or 1
+        runs = [ordered[at : at + size] for at in range(0, len(ordered), size)]
+        names = [" to ".join(dict.fromkeys([run[0], run[-1]])) for run in runs]
+        return self._each(zip(names, (sum((days[day] for day in run), Counter[str]()) for run in runs), strict=True))
+
+    def _each(self, parts: Iterable[tuple[str, Counter[str]]]) -> list[tuple[str, Agreement]]:
+        usable = ((name, raw) for name, raw in parts if self.level in usable_levels(self.taxonomy, raw))
+        return [(name, found) for name, raw in usable if (found := self._measure(raw)).items]
+
+
+def _same(pairs: Counter[tuple[str, str]]) -> float | None:
+    return sum(items for (a, b), items in pairs.items() if a == b) / pairs.total() if pairs else None

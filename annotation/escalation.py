@@ -1,0 +1,45 @@
+"""Where a project asks for some number of agreeing votes, a split comment goes to further annotators first."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from django.db.models import F
+
+from annotation import routing
+from annotation.models import Round, Scheme, Task
+from annotation.spare import spare_readers
+from corpus.errors import Refused
+from corpus.models import Project
+from corpus.sql import chunks, locked
+
+MOST_EXTRA = 2
+
+
+def is_split(choices: Sequence[str], agreeing: int) -> bool:
+    return bool(agreeing and choices) and max(Counter(choices).values()) < max(agreeing, len(choices) // 2 + 1)
+
+
+def ask_another(task: int) -> bool:
+    """Opens one more slot on a finished task, if anyone is left to take it. Call under the project's lock."""
+    able = Task.objects.filter(pk=task, finished=True, revealed=False, lane__isnull=False, extra__lt=MOST_EXTRA)
+    if not able.exists() or not spare_readers(task):
+        return False
+    able.update(required=F("required") + 1, extra=F("extra") + 1, finished=False)
+    routing.reopen(task)
+    return True
+
+
+def set_consensus(project: Project, agreeing: int, imported_rule: str) -> int:
+    """Returns how many comments that were already split have gone to another annotator."""
+    if agreeing == 1 or agreeing > project.annotators:
+        raise Refused(f"Ask for 2 to {project.annotators} agreeing votes, or for unanimity.")
+    Scheme.objects.filter(project=project).update(agreeing=agreeing, imported_rule=imported_rule)
+    tasks = Task.objects.filter(round__in=project.rounds.filter(kind__in=Round.ROUTED), finished=True, replaced=False)
+    patterns = [
+        each for each in tasks.values_list("pattern", flat=True).distinct() if is_split(each.split("|"), agreeing)
+    ]
+    asked = 0
+    for ids in chunks(list(tasks.filter(pattern__in=patterns).values_list("id", flat=True)), 50):
+        with locked(project.pk):
+            asked += sum(map(ask_another, ids))
+    return asked
