@@ -1,7 +1,7 @@
 """Turns the rows of the taxonomy editor into a taxonomy, and mends its levels as the tree changes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django.utils.text import slugify
@@ -56,7 +56,8 @@ def _parents_first(entries: list[dict[str, Any]], parent: str = "") -> list[dict
     return ordered
 
 
-def _covering(tree: Taxonomy, ticked: Sequence[str]) -> list[str]:
-    """The ticked labels, and any leaf that none of them covers."""
+def _covering(tree: Taxonomy, ticked: Collection[str]) -> list[str]:
+    """The finest of the ticked labels, and any leaf that none of them covers."""
+    ticked = set(ticked) - {above for key in ticked for above in tree.lineage.get(key, ())[1:]}
     bare = {leaf.key for leaf in tree.leaves if not set(ticked) & set(tree.lineage[leaf.key])}
     return [label.key for label in tree.walk() if label.key in ticked or label.key in bare]

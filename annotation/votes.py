@@ -69,8 +69,8 @@ class Slot(NamedTuple):
 def find_slot(seat: Seat, comment: int) -> Slot:
     found = fetch(
         f"""
-        SELECT a.id, a.state, t.id, t.required, t.extra, t.open_slots, c.characters, c.state = 'erased', l.set_aside, t.revealed,
-               {routing.EXPOSED}
+        SELECT a.id, a.state, t.id, t.required, t.extra, t.open_slots, c.characters, c.state = 'erased',
+               l.set_aside, t.revealed, {routing.EXPOSED}
         FROM annotation_task t
         JOIN corpus_comment c ON c.id = t.comment_id
         JOIN annotation_assignment a ON a.task_id = t.id AND a.member_id = %s

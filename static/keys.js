@@ -24,4 +24,7 @@ addEventListener("keydown", (event) => {
 });
 
 // A click leaves the focus on its button, where the next Enter would press it again.
-addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
+addEventListener("click", ({ detail, target }) => {
+  // Only afterwards, since htmx forgets which button sent a form once it loses the focus.
+  if (detail) setTimeout(() => target.closest("button")?.blur());
+});
