@@ -90,8 +90,8 @@ def labelling_progress(project: Project, tallies: list[Tally]) -> list[Progress]
             if not tally.finished and row.readers < required:
                 row.short_of_readers += tally.tasks
 
-    skips = Assignment.objects.filter(state="skipped").values("task")
-    involved = Assignment.objects.filter(task__in=skips, task__round__in=study_rounds(project), task__finished=False)
+    skips = Assignment.objects.filter(state="skipped", member__project=project).values("task")
+    involved = Assignment.objects.filter(task__in=skips, task__finished=False)
     spare: Counter[tuple[int, str, int]] = Counter()
     for comment, language, required, member, state in involved.filter(task__lane__isnull=False).values_list(
         "task__comment", "task__language", "task__required", "member", "state"

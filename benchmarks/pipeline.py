@@ -7,13 +7,14 @@ import argparse
 import json
 import random
 import re
-import resource
 import statistics
+import subprocess
 import tempfile
 import time
 import urllib.request
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -31,14 +32,14 @@ def timed(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-class Coordinator:
+class Visitor:
     """A browser's session, without the browser."""
 
-    def __init__(self, install: Install, project: str) -> None:
+    def __init__(self, install: Install, project: str, alias: str = "owner", role: str = "coordinator") -> None:
         self.cookies = urllib.request.HTTPCookieProcessor()
         self.opener = urllib.request.build_opener(self.cookies, urllib.request.ProxyHandler({}))
         self.base = f"{install.url}/p/{project}/"
-        link = install.json("invite", project, "owner", "--role", "coordinator")["url"]
+        link = install.json("invite", project, alias, "--role", role)["url"]
         self.send(link)
         self.send(link, urlencode({"password": "correct horse battery"}).encode())
 
@@ -71,20 +72,33 @@ def label(api: Api, votes: int) -> list[float]:
     return times
 
 
-def measure_imports(install: Install, file: Path) -> Coordinator:
+def run_measured(install: Install, *arguments: object) -> tuple[float, int]:
+    """A command's seconds, and the peak memory in MB of all its processes together (Linux only)."""
+    start, peak, process = time.perf_counter(), 0, install.start(*arguments)
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            assert process.wait(0.25) == 0, install.log.read_text()
+            return time.perf_counter() - start, peak // 1024
+        sizes = subprocess.run(["ps", "-o", "rss=", "-s", str(process.pid)], capture_output=True).stdout
+        peak = max(peak, sum(map(int, sizes.split())))
+
+
+def measure_imports(install: Install, file: Path) -> Visitor:
     install.json("create", "bench", *CREATE)
-    report = {}
-    seconds = timed(lambda: report.update(install.json("import", "bench", file)))
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
-    print(f"import, command: {seconds:.2f} s, {report['read'] / seconds:,.0f} rows/s, largest process {peak} MB")
+    seconds, megabytes = run_measured(install, "import", "bench", file)
+    with file.open("rb") as lines:
+        rows = sum(1 for _ in lines)
+    print(f"import, command: {seconds:.2f} s, {rows / seconds:,.0f} rows/s, {megabytes} MB")
     install.serve()
     until(lambda: install.query("SELECT 1 FROM corpus_worker"))
     time.sleep(3)
+    if rows > 200_000:
+        return Visitor(install, "bench")
     install.json("create", "upload", *CREATE)
-    browser = Coordinator(install, "upload")
+    browser = Visitor(install, "upload")
     seconds = timed(lambda: browser.upload(file))
-    print(f"import, page (upload, preview, job): {seconds:.2f} s, {report['read'] / seconds:,.0f} rows/s")
-    return Coordinator(install, "bench")
+    print(f"import, page (upload, preview, job): {seconds:.2f} s, {rows / seconds:,.0f} rows/s")
+    return Visitor(install, "bench")
 
 
 def measure_labelling(install: Install) -> None:
@@ -98,7 +112,7 @@ def measure_labelling(install: Install) -> None:
     print(f"8 annotators: {votes / (time.perf_counter() - start):.0f} votes/s")
 
 
-def measure_pages(browser: Coordinator) -> None:
+def measure_pages(browser: Visitor) -> None:
     browser.send(browser.base + "label/", b"consent=")
     for page in PAGES:
         seconds = statistics.median(timed(lambda page=page: browser.send(browser.base + page)) for _ in range(5))
@@ -119,9 +133,13 @@ def measure_release(install: Install, file: Path, folder: Path, baseline: bool) 
     install.json("create", "voted", *CREATE)
     steps = [["import", "voted", "voted.jsonl"], ["agreement", "voted"], ["release", "voted", "--out", "out"]]
     for step in [*steps, *[["baseline", "voted"]] * baseline]:
-        print(f"{step[0]} with 3 votes each, command: {timed(lambda step=step: install.json(*step)):.2f} s")
-    browser = Coordinator(install, "voted")
-    for page in ("", "agreement/", "disputes/", "releases/1/", "releases/1/download/"):
+        seconds, megabytes = run_measured(install, *step)
+        print(f"{step[0]} with 3 votes each, command: {seconds:.2f} s, {megabytes} MB outside the worker")
+    browser = Visitor(install, "voted")
+    tabs = [f"agreement/?tab={tab}" for tab in ("overall", "labels", "annotators", "trends")]
+    for page in ("", *tabs, "disputes/", "comments/?label=hope-speech", "releases/1/", "releases/1/download/"):
+        if "download" not in page:
+            browser.send(browser.base + page)
         seconds = timed(lambda page=page: browser.send(browser.base + page))
         print(f"page /{page} with 3 votes each: {seconds * 1000:.0f} ms")
 

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import heapq
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -44,7 +45,9 @@ def search(comments: QuerySet[Comment], query: str) -> QuerySet[Comment]:
 
 def page_of(comments: QuerySet[Comment], after: int, size: int) -> tuple[list[int], int]:
     """The first ids beyond `after`, and how many comments there are in all."""
-    return list(comments.filter(pk__gt=after).order_by("pk").values_list("id", flat=True)[:size]), comments.count()
+    # One scan gives both, where a count and an ordered page would each make their own.
+    ids = list(comments.values_list("id", flat=True))
+    return heapq.nsmallest(size, (pk for pk in ids if pk > after)), len(ids)
 
 
 def corpus_sizes(project: Project) -> list[dict[str, Any]]:

@@ -134,7 +134,8 @@ class Comment(models.Model):
         EXCLUDED = "excluded"
         ERASED = "erased"
 
-    id = models.BigIntegerField(primary_key=True)
+    # An import gives the ids itself, from its `Batch`.
+    id = models.BigAutoField(primary_key=True)
     project = models.ForeignKey(Project, models.CASCADE, related_name="comments", db_index=False)
     source = models.ForeignKey(Source, models.CASCADE, related_name="comments")
     state = models.CharField(max_length=8, choices=State)

@@ -86,7 +86,7 @@ def measure_project(project: Project, tallies: list[Tally], metric: str = "nomin
 
 def _set_aside(project: Project) -> list[Tally]:
     """What to add to the tallies so that they have the votes that were set aside."""
-    rounds, members = study_rounds(project), project.members.filter(labeller__set_aside=True)
+    rounds, members = study_rounds(project), list(project.members.filter(labeller__set_aside=True))
     votes = Vote.objects.filter(member__in=members, standing="aside", blind=True, task__replaced=False)
     votes = votes.filter(task__state__in=IN_STUDY, task__round__in=rounds)
     aside = defaultdict(list)

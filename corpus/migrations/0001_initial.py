@@ -107,7 +107,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name='Comment',
             fields=[
-                ('id', models.BigIntegerField(primary_key=True, serialize=False)),
+                ('id', models.BigAutoField(primary_key=True, serialize=False)),
                 ('state', models.CharField(choices=[('ready', 'Ready'), ('held', 'Held'), ('excluded', 'Excluded'), ('erased', 'Erased')], max_length=8)),
                 ('language', models.CharField(max_length=16)),
                 ('context_only', models.BooleanField(default=False)),

@@ -81,7 +81,11 @@ def test_nothing_private_is_left_in_the_bytes_of_the_home_folder(install, tmp_pa
     private = [b"zanzibar", b"marmalade", b"oriel", b"vantry", b"quillon", b"sorrel", b"98400 54321", b"maple"]
     assert [value for value in private if value in stored] == []
     assert len(install.comments("study")) == 3004
-    assert install.postgres or b"a kind reply" in stored
+    if install.postgres:
+        sampled = {name for (name,) in install.query("SELECT attname FROM pg_stats WHERE tablename = 'corpus_comment'")}
+        assert ("language" in sampled, sampled & {"text", "folded", "origin_id"}) == (True, set())
+    else:
+        assert b"a kind reply" in stored
 
 
 def test_a_held_comment_reaches_annotators_only_once_it_is_cleared(study):
