@@ -21,7 +21,7 @@ def write_minutes(session: Session, reader: Member) -> str:
         f"# {plain(project.name)}: session {session.number}",
         f"Opened {session.created:%Y-%m-%d %H:%M} UTC; {closed}.",
     ]
-    lines += [f"Taking part: {people or 'nobody'}.", f"{len(items)} of {session.agenda.count()} disputes were heard."]
+    lines += [f"Taking part: {people or 'nobody'}.", f"{len(items)} of {session.agenda.count()} disputes were opened."]
     lines += ["The comments are model-written and the votes are simulated."] * project.simulated
     return "\n\n".join([*lines, *(line for item in items for line in _entry(item, taxonomy))]) + "\n"
 

@@ -119,6 +119,8 @@ def move(session: Session, version: int, step: int) -> None:
 
 def reveal(session: Session, version: int) -> None:
     with _command(session, version):
+        if session.at_own_pace:
+            raise Refused("People are still voting. End the voting first.")
         session.agenda.filter(pk=_on_screen(session).pk).update(revealed=True)
 
 

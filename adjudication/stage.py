@@ -33,12 +33,16 @@ def stage_for(session: Session, member: Member, position: int) -> dict[str, Any]
     stage = {"session": session, "size": size, "alone": alone, "position": position, "seen": state_of(session, member)}
     stage["people"] = session.participants.order_by("alias")
     item = None if session.closed else sessions.item_at(session, position)
+    last = session.decisions.filter(current=True, task__agenda_items__in=session.agenda.filter(position=position - 1))
+    if decision := last.first() if not session.closed and not alone else None:
+        record_exposure(member, [decision.task.comment_id])
+        stage["previous"] = outcome_of(taxonomy, decision)
     if not item:
-        decisions = list(readable(session.decisions.filter(current=True)).order_by("pk"))
+        decisions = list(readable(session.decisions.all()).order_by("pk"))
         if member.facilitates:
             record_exposure(member, [decision.task.comment_id for decision in decisions])
             stage["outcomes"] = [(decision, outcome_of(taxonomy, decision)) for decision in decisions]
-        return stage | {"decided": len(decisions)}
+        return stage | {"decided": len({decision.task_id for decision in decisions})}
     return stage | {"item": item} | (_dispute(item, member, taxonomy) if sessions.can_show(item) else {})
 
 

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from annotation import routing
 from annotation.models import Round, Scheme, Task
@@ -29,12 +30,26 @@ def ask_another(task: int) -> bool:
     return True
 
 
-def set_consensus(project: Project, agreeing: int, imported_rule: str) -> int:
-    """Returns how many comments that were already split have gone to another annotator."""
+def _ask_nobody(task: Task) -> None:
+    """Takes back the extra slot, if that is all that the task is waiting for."""
+    if task.pattern.count("|") + 2 == task.required:
+        routing.give_back(list(task.assignments.filter(state="leased").values_list("id", flat=True)))
+        Task.objects.filter(pk=task.pk).update(
+            required=task.required - 1, extra=task.extra - 1, open_slots=0, finished=True
+        )
+
+
+def set_consensus(project: Project, agreeing: int, imported_rule: str, leave: QuerySet[Any, Any]) -> int:
+    """Returns how many comments that were already split, other than those in `leave`, went to another annotator."""
     if agreeing == 1 or agreeing > project.annotators:
         raise Refused(f"Ask for 2 to {project.annotators} agreeing votes, or for unanimity.")
     Scheme.objects.filter(project=project).update(agreeing=agreeing, imported_rule=imported_rule)
-    tasks = Task.objects.filter(round__in=project.rounds.filter(kind__in=Round.ROUTED), finished=True, replaced=False)
+    live = Task.objects.filter(round__in=project.rounds.filter(kind__in=Round.ROUTED), replaced=False)
+    for ids in chunks(list(live.filter(extra__gt=0, finished=False).values_list("id", flat=True)), 50):
+        with locked(project.pk):
+            for task in live.filter(pk__in=ids, finished=False):
+                _ask_nobody(task)
+    tasks = live.filter(finished=True).exclude(pk__in=leave)
     patterns = [
         each for each in tasks.values_list("pattern", flat=True).distinct() if is_split(each.split("|"), agreeing)
     ]

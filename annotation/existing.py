@@ -8,11 +8,14 @@ from typing import Any
 from annotation.models import Round, Task, Vote
 from annotation.queueing import TASK_COLUMNS
 from annotation.taxonomy import Taxonomy, split
-from annotation.votes import COUNTED, EXTRA, choices_in, pattern_of
+from annotation.votes import COUNTED, EXTRA, pattern_of, signed_pattern_of, signed_votes_in
 from corpus.importing.storing import Work
 from corpus.models import Comment, Member, Project, Role
+from corpus.privacy import scrub
+from corpus.projects import hasher_for
 from corpus.sql import fetch, insert_rows, marks, now, update_rows
 
+TALLY_COLUMNS = ("pattern", "blind_pattern", "signed_pattern", "given")
 VOTE_COLUMNS = ("task_id", "member_id", "choice", "standing", "blind", "request_id", "created")
 CHANGED = "Some rows that were imported before now have another label or vote. The earlier ones still count."
 
@@ -50,12 +53,19 @@ class ExistingWork:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.round = project.rounds.get(kind=Round.Kind.IMPORTED)
+        self._alias = cache(self._safe_alias)
         self.members = dict(project.members.filter(user=None).values_list("alias", "id"))
 
     def _member(self, name: str) -> int:
-        if (name := name[:150]) not in self.members:
-            self.members[name] = Member.objects.create(project=self.project, alias=name, role=Role.ANNOTATOR).pk
-        return self.members[name]
+        alias = self._alias(name)
+        if alias not in self.members:
+            self.members[alias] = Member.objects.create(project=self.project, alias=alias, role=Role.ANNOTATOR).pk
+        return self.members[alias]
+
+    def _safe_alias(self, name: str) -> str:
+        """Other tools name annotators by e-mail address. A hash keeps two that are masked alike apart."""
+        masked = scrub(name).text if "@" in name else name
+        return name[:150] if masked == name else f"{masked[:140]} {hasher_for(self.project).authors([name])[:6]}"
 
     def attach(self, work: Sequence[Work]) -> list[str]:
         """Adds what is new in this work, and returns any warnings. Call under the project's lock."""
@@ -64,14 +74,14 @@ class ExistingWork:
         ids = list({each.comment: None for each in work})
         comments = fetch(
             f"""
-            SELECT c.id, c.state, c.language, c.labelled, t.id, t.given, t.pattern FROM corpus_comment c
+            SELECT c.id, c.state, c.language, c.labelled, t.id, t.given, t.signed_pattern FROM corpus_comment c
             LEFT JOIN annotation_task t ON t.comment_id = c.id AND t.round_id = %s WHERE c.id IN ({marks(ids)})
             """,
             self.round.pk,
             *ids,
         )
         given = {pk: label or "" for pk, *_, label, _ in comments}
-        counted = {pk: choices_in(pattern or "") for pk, *_, pattern in comments}
+        counted = {pk: signed_votes_in(pattern or "") for pk, *_, pattern in comments}
         tasks = {pk: task for pk, _, _, _, task, *_ in comments if task}
         earlier = self._earlier_votes(list(tasks.values()))
         warnings, votes = set(), []
@@ -90,13 +100,14 @@ class ExistingWork:
                 theirs = earlier[comment].setdefault(member, [])
                 votes.append((comment, member, choice, EXTRA if theirs else COUNTED))
                 if not theirs:
-                    counted[comment].append(choice)
+                    counted[comment].append((member, choice))
                 theirs.append(choice)
 
-        def tally(pk: int) -> tuple[str, str, str]:
-            return pattern_of(counted[pk]), pattern_of(counted[pk]), given[pk]
+        def tally(pk: int) -> tuple[str, str, str, str]:
+            pattern = pattern_of(choice for _, choice in counted[pk])
+            return pattern, pattern, signed_pattern_of(counted[pk]), given[pk]
 
-        update_rows(Task, ["pattern", "blind_pattern", "given"], [(*tally(pk), task) for pk, task in tasks.items()])
+        update_rows(Task, TALLY_COLUMNS, [(*tally(pk), task) for pk, task in tasks.items()])
         new = [(pk, state, language) for pk, state, language, *_ in sorted(comments) if pk not in tasks]
         insert_rows(Task, TASK_COLUMNS, [(self.round.pk, *row, None, 0, 0, 0, True, *tally(row[0])) for row in new])
         self._stop_routing([pk for pk, _, _, labelled, *_ in comments if not labelled])

@@ -129,6 +129,11 @@ class Task(models.Model):
     # The counted votes' choices, sorted and joined by "|"; and those of them that were independent.
     pattern = models.TextField(default="")
     blind_pattern = models.TextField(default="")
+    # The independent votes again, as "member:choice"; the day of the last (UTC), and their guideline version if
+    # they share one. They let agreement by annotator and over time come from an index too.
+    signed_pattern = models.TextField(db_default="")
+    day = models.CharField(max_length=10, db_default="")
+    guideline = models.IntegerField(db_default=0)
     # The choice in a file's label column.
     given = models.TextField(default="")
 
@@ -139,6 +144,16 @@ class Task(models.Model):
             models.Index(
                 fields=["round", "replaced", "state", "language", "finished", "given", "pattern", "blind_pattern"],
                 name="task_tally",
+            ),
+            models.Index(
+                fields=["round", "replaced", "state", "language", "signed_pattern"],
+                condition=Q(signed_pattern__gt=""),
+                name="task_signed",
+            ),
+            models.Index(
+                fields=["round", "state", "language", "day", "guideline", "blind_pattern"],
+                condition=Q(day__gt=""),
+                name="task_dated",
             ),
         ]
 

@@ -13,7 +13,7 @@ from annotation.labellers import labeller_of
 from annotation.models import Labeller, Round, Task, Vote
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Taxonomy, split
-from annotation.votes import ASIDE, COUNTED, store_tally
+from annotation.votes import ASIDE, COUNTED, Counted, store_tally
 from corpus.errors import Refused
 from corpus.models import Member, Project
 from corpus.sql import chunks, locked
@@ -86,7 +86,7 @@ def pause(member: Member, paused: bool) -> None:
 
 
 def _retally(task: Task, slots_taken: int = 0) -> None:
-    counted = list(task.votes.filter(standing=COUNTED).values_list("choice", "blind"))
+    counted = list(map(Counted._make, task.votes.filter(standing=COUNTED).values_list(*Counted._fields)))
     store_tally(task.pk, task.required, counted, slots_taken)
 
 

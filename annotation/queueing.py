@@ -15,7 +15,7 @@ from corpus.sql import chunks, fetch, insert_rows, locked, marks, update_rows
 
 TASK_COLUMNS = (
     *("round_id", "comment_id", "state", "language", "lane_id", "ticket", "required", "open_slots"),
-    *("finished", "pattern", "blind_pattern", "given"),
+    *("finished", "pattern", "blind_pattern", "signed_pattern", "given"),
 )
 
 
@@ -69,7 +69,7 @@ def add_tasks(round_: Round, ids: list[int]) -> None:
     for pk in ids:
         if languages.get(pk, OTHER) != OTHER:
             lanes[languages[pk]].append(pk)
-    slots = (round_.required, round_.required, False, "", "", "")
+    slots = (round_.required, round_.required, False, "", "", "", "")
     for language, comments in lanes.items():
         lane, first = routing.issue_tickets(round_.pk, language, Lane.NORMAL, len(comments))
         rows = [(round_.pk, pk, "ready", language, lane, ticket, *slots) for ticket, pk in enumerate(comments, first)]

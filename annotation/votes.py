@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
@@ -33,6 +34,16 @@ def choices_in(pattern: str) -> list[str]:
     return pattern.split("|") if pattern else []
 
 
+def signed_pattern_of(votes: Iterable[tuple[int, str]]) -> str:
+    return pattern_of(f"{member}:{choice}" for member, choice in votes)
+
+
+def signed_votes_in(pattern: str) -> list[tuple[int, str]]:
+    return sorted(
+        (int(member), choice) for member, _colon, choice in (each.partition(":") for each in choices_in(pattern))
+    )
+
+
 def spread(taxonomy: Taxonomy, choices: list[str]) -> list[tuple[str, int]]:
     """Each choice's name and number of votes, most first, with no trace of who gave which."""
     return [(taxonomy.describe(each, get_language()), votes) for each, votes in Counter(sorted(choices)).most_common()]
@@ -50,6 +61,13 @@ class Cast:
     guideline: int | None = None
     unsure: bool = False
     note: str = ""
+
+
+class Counted(NamedTuple):
+    member: int
+    choice: str
+    blind: bool
+    guideline: int | None
 
 
 class Slot(NamedTuple):
@@ -88,26 +106,29 @@ def cast_vote(seat: Seat, cast: Cast) -> str:
     """Stores the vote once however often it is sent, and returns its standing."""
     slot = find_slot(seat, cast.comment)
     others, earlier = [], None
-    for pk, voter, choice, blind, standing, request in fetch(
-        "SELECT id, member_id, choice, blind, standing, request_id FROM annotation_vote WHERE task_id = %s", slot.task
+    for pk, standing, request, *columns in fetch(
+        "SELECT id, standing, request_id, member_id, choice, blind, guideline FROM annotation_vote WHERE task_id = %s",
+        slot.task,
     ):
-        if voter == seat.member and cast.request_id and request == cast.request_id:
+        vote = Counted(*columns)
+        if vote.member == seat.member and cast.request_id and request == cast.request_id:
             return str(standing)
-        if standing == COUNTED and voter == seat.member:
-            earlier = pk, choice, blind
+        if standing == COUNTED and vote.member == seat.member:
+            earlier, earlier_id = vote, pk
         elif standing == COUNTED:
-            others.append((choice, blind))
+            others.append(vote)
 
-    if earlier and earlier[1] == cast.choice and not cast.unsure:
+    if earlier and earlier.choice == cast.choice and not cast.unsure:
         return COUNTED
     if earlier and (slot.revealed or slot.exposed):
         raise Conflict(_("Votes on that comment have been revealed, so yours can no longer be changed."))
     late = not earlier and slot.state != "leased"
     standing = EXTRA if slot.set_aside or (late and not slot.open_slots) else COUNTED
-    blind = bool(earlier[2]) if earlier else not slot.exposed and len(others) < slot.required - slot.extra
+    blind = bool(earlier.blind) if earlier else not slot.exposed and len(others) < slot.required - slot.extra
+    vote = Counted(seat.member, cast.choice, blind, min(cast.guideline or seat.guideline, seat.guideline))
     seconds = min(time.time() - seat.last_vote if cast.seconds is None else cast.seconds, LONGEST_LOOK)
     if earlier:
-        execute("UPDATE annotation_vote SET standing = %s WHERE id = %s", SUPERSEDED, earlier[0])
+        execute("UPDATE annotation_vote SET standing = %s WHERE id = %s", SUPERSEDED, earlier_id)
     execute(
         """
         INSERT INTO annotation_vote
@@ -115,16 +136,11 @@ def cast_vote(seat: Seat, cast: Cast) -> str:
         VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
         """,
         *(slot.task, seat.member, cast.choice, standing, blind, cast.request_id, now()),
-        *(
-            min(cast.guideline or seat.guideline, seat.guideline),
-            seconds,
-            cast.unsure,
-            "" if slot.erased else cast.note,
-        ),
+        *(vote.guideline, seconds, cast.unsure, "" if slot.erased else cast.note),
     )
     if standing == COUNTED:
-        store_tally(slot.task, slot.required, [*others, (cast.choice, blind)], slots_taken=late)
-        choices = [cast.choice, *(choice for choice, _blind in others)]
+        store_tally(slot.task, slot.required, [*others, vote], late, f"{timezone.now():%Y-%m-%d}" if blind else None)
+        choices = [each.choice for each in (*others, vote)]
         if len(choices) == slot.required and is_split(choices, seat.agreeing):
             ask_another(slot.task)
     if standing == COUNTED and not earlier:
@@ -133,16 +149,19 @@ def cast_vote(seat: Seat, cast: Cast) -> str:
     return standing
 
 
-def store_tally(task: int, required: int, counted: Sequence[tuple[str, bool]], slots_taken: int = 0) -> None:
-    """`counted` has each counted vote's choice, and whether it was independent."""
+def store_tally(task: int, required: int, counted: Sequence[Counted], slots_taken: int, day: str | None = None) -> None:
+    independent = [vote for vote in counted if vote.blind]
+    versions = {vote.guideline or 0 for vote in independent}
     execute(
         """
-        UPDATE annotation_task SET pattern = %s, blind_pattern = %s, finished = %s, open_slots = open_slots - %s
+        UPDATE annotation_task SET pattern = %s, blind_pattern = %s, signed_pattern = %s, guideline = %s,
+            day = COALESCE(%s, day), finished = %s, open_slots = open_slots - %s
         WHERE id = %s
         """,
-        pattern_of(choice for choice, _blind in counted),
-        pattern_of(choice for choice, blind in counted if blind),
-        *(len(counted) >= required, int(slots_taken), task),
+        pattern_of(vote.choice for vote in counted),
+        pattern_of(vote.choice for vote in independent),
+        signed_pattern_of(vote[:2] for vote in independent),
+        *(versions.pop() if len(versions) == 1 else 0, day, len(counted) >= required, int(slots_taken), task),
     )
 
 

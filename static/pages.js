@@ -10,7 +10,10 @@ function complain(text, temporary) {
   clearsItself = temporary;
 }
 
-addEventListener("htmx:sendError", () => complain("The server cannot be reached. Trying again…", true));
+addEventListener("htmx:sendError", ({ detail }) => {
+  const polling = detail.requestConfig.verb === "get";
+  if (!polling || problem.hidden) complain(polling ? problem.dataset.retrying : problem.dataset.unsent, polling);
+});
 addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   const plain = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
   complain(plain ? xhr.responseText : "The server could not do that. Reload the page and try again.", false);
@@ -61,15 +64,3 @@ document.addEventListener("selectionchange", () => {
 });
 
 document.querySelector("li.chosen")?.scrollIntoView({ block: "nearest" });
-
-// A deadline is shown in the reader's own time zone.
-function localTimes() {
-  for (const time of document.querySelectorAll("time[datetime]"))
-    time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
-}
-localTimes();
-addEventListener("htmx:afterSwap", localTimes);
-// The box for a remark outlives each refresh, so it is emptied once the remark has been taken.
-addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (!detail.isError && detail.requestConfig.elt.matches("[data-clears]")) detail.requestConfig.elt.reset();
-});

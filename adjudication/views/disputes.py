@@ -16,7 +16,7 @@ from adjudication import decisions
 from adjudication.agenda import Choice, is_severe
 from adjudication.consensus import FOR_IMPORTED
 from adjudication.disputes import count_disputes, current_decisions
-from adjudication.models import Decision
+from adjudication.models import AgendaItem, Decision
 from adjudication.sessions import start_session
 from adjudication.stage import outcome_of
 from annotation.escalation import set_consensus
@@ -107,7 +107,8 @@ class RuleForm(forms.Form):
 def consensus(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
-        asked = set_consensus(project, **checked(RuleForm(request.POST)))
+        on_agenda = AgendaItem.objects.filter(session__project=project, session__closed=None).values("task")
+        asked = set_consensus(project, leave=on_agenda, **checked(RuleForm(request.POST)))
         messages.success(request, "Saved." + f" {asked:,} split comments go to another annotator." * bool(asked))
         return redirect(request.path)
     return render(

@@ -4,18 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import combinations
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 
 from annotation.agreement.alpha import Agreement, Table, cohen, measure
-from annotation.agreement.metrics import EXPLANATIONS, metric_for
+from annotation.agreement.metrics import metric_for, metrics_on_offer
 from annotation.agreement.report import IN_STUDY, at_level, count_patterns, usable_levels
-from annotation.models import Task, Vote
+from annotation.models import Task
 from annotation.progress import live_tasks, study_rounds, tally_tasks
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import split
-from annotation.votes import choices_in, pattern_of
+from annotation.votes import choices_in, signed_votes_in
 from corpus.models import ALL, Comment, Project
 from corpus.projects import comment_languages
 from corpus.sql import fetch, marks
@@ -48,13 +49,14 @@ class Details:
         self.raw = count_patterns(self.tallies, self.language)
         self.levels = usable_levels(self.taxonomy, self.raw) or self.taxonomy.levels[:1]
         self.level = next((each for each in self.levels if each.name == level), self.levels[-1])
-        self.metric_name = metric if metric in EXPLANATIONS else "nominal"
+        self.metrics = metrics_on_offer(self.taxonomy)
+        self.metric_name = metric if metric in self.metrics else "nominal"
         self.metric = metric_for(self.taxonomy, self.level, self.metric_name)
         self.patterns = at_level(self.taxonomy, self.level, self.raw)
         self.class_of = cache(lambda choice: self.taxonomy.at(self.level, choice))
 
-    def _measure(self, raw: Mapping[str, int], interval: bool = True) -> Agreement:
-        return measure(at_level(self.taxonomy, self.level, raw), self.metric, interval)
+    def _measure(self, raw: Mapping[str, int]) -> Agreement:
+        return measure(at_level(self.taxonomy, self.level, raw), self.metric)
 
     def _relabelled(self, name: Any) -> Counter[tuple[str, ...]]:
         counts: Counter[tuple[str, ...]] = Counter()
@@ -83,13 +85,13 @@ class Details:
 
     def costliest_pair(self) -> CostliestPair | None:
         table = Table(self.patterns, self.metric)
-        if not table.values or not (cost := table.coincidences() * table.distances).any():
+        if len(table.values) < 3 or not (cost := table.coincidences() * table.distances).any():
             return None
         first, second = (table.values[at] for at in divmod(int(cost.argmax()), len(cost)))
         merged = self._relabelled(lambda vote: first if vote == second else vote)
-        return CostliestPair(
-            first, second, float(2 * cost.max() / cost.sum()), measure(merged, self.metric, False).alpha
-        )
+        # On a scale, joining two steps would move all the others.
+        alpha = measure(merged, self.metric, False).alpha if self.metric.name == "nominal" else None
+        return CostliestPair(first, second, float(2 * cost.max() / cost.sum()), alpha)
 
     def _tasks(self) -> QuerySet[Task]:
         tasks = live_tasks(self.project).filter(state__in=IN_STUDY)
@@ -101,49 +103,49 @@ class Details:
         patterns = [each for each in self.raw if wanted <= Counter(map(self.class_of, choices_in(each)))]
         return self._tasks().filter(blind_pattern__in=patterns, state=Comment.State.READY)
 
-    def by_annotator(self) -> list[tuple[int, int, float | None, float | None, float | None]]:
-        """Each member, their comments, their raw agreement and kappa against the rest, and alpha without them."""
-        votes = Vote.objects.filter(task__in=self._tasks(), standing="counted", blind=True)
-        comments: Counter[int] = Counter()
-        pairs: dict[int, Counter[tuple[str, str]]] = defaultdict(Counter)
-        without: dict[int, Counter[str]] = defaultdict(self.raw.copy)
-        for member, choice, pattern, items in votes.values_list("member", "choice", "task__blind_pattern").annotate(
-            Count("id")
-        ):
-            rest = choices_in(pattern)
-            if choice not in rest or not (own := self.class_of(choice)) or len(rest) < 2:
-                continue
-            rest.remove(choice)
-            comments[member] += items
-            without[member].update({pattern: -items, pattern_of(rest): items})
-            for other in filter(None, map(self.class_of, rest)):
-                pairs[member][own, other] += items
-        return [
-            (member, size, _same(pairs[member]), cohen(pairs[member]), self._measure(+without[member], False).alpha)
-            for member, size in sorted(comments.items())
-        ]
-
-    def _scope(self, replaced: bool) -> tuple[str, list[Any]]:
+    def _grouped(self, columns: str, condition: str) -> list[tuple[Any, ...]]:
+        """Counts of tasks by these columns, which a partial index on the condition has in order."""
         rounds = [each.pk for each in study_rounds(self.project)]
-        sql = f"t.round_id IN ({marks(rounds)}) AND t.state IN ({marks(IN_STUDY)}) AND %s IN ('{ALL}', t.language)"
-        return sql + ("" if replaced else " AND NOT t.replaced"), [*rounds, *map(str, IN_STUDY), self.language]
-
-    def by_pair(self) -> list[tuple[int, int, int, float | None, float | None]]:
-        """Each two members, the comments that they share, their raw agreement and Cohen's kappa."""
-        scope, values = self._scope(replaced=False)
-        pairs: dict[tuple[int, int], Counter[tuple[str, str]]] = defaultdict(Counter)
-        for one, other, first, second, items in fetch(
+        return fetch(
             f"""
-            SELECT a.member_id, b.member_id, a.choice, b.choice, COUNT(*) FROM annotation_task t
-            JOIN annotation_vote a ON a.task_id = t.id AND a.standing = 'counted' AND a.blind
-            JOIN annotation_vote b ON b.task_id = t.id AND b.standing = 'counted' AND b.blind
-            WHERE {scope} AND a.member_id < b.member_id GROUP BY 1, 2, 3, 4
+            SELECT {columns}, COUNT(*) FROM annotation_task WHERE round_id IN ({marks(rounds)}) AND {condition}
+            GROUP BY round_id, {columns}
             """,
-            *values,
-        ):
-            if self.class_of(first) and self.class_of(second):
-                pairs[one, other][self.class_of(first), self.class_of(second)] += items
-        return [(*people, counts.total(), _same(counts), cohen(counts)) for people, counts in sorted(pairs.items())]
+            *rounds,
+        )
+
+    def _in_scope(self, state: str, language: str) -> bool:
+        return state in IN_STUDY and self.language in (ALL, language)
+
+    def by_annotator(self) -> tuple[list[tuple[Any, ...]], list[tuple[Any, ...]]]:
+        """Each member with their comments, raw agreement and kappa against the rest, and alpha without them;
+        and each two members with the comments that they share, their raw agreement and Cohen's kappa."""
+        rows = self._grouped("replaced, state, language, signed_pattern", "signed_pattern > ''")
+        comments: Counter[int] = Counter()
+        without: dict[int, Counter[tuple[str, ...]]] = defaultdict(self.patterns.copy)
+        pairs: dict[tuple[int, int], Counter[tuple[str, str]]] = defaultdict(Counter)
+        for replaced, state, language, pattern, items in rows:
+            votes = [(member, own) for member, choice in signed_votes_in(pattern) if (own := self.class_of(choice))]
+            if replaced or len(votes) < 2 or not self._in_scope(state, language):
+                continue
+            classes = sorted(own for _, own in votes)
+            for member, own in votes:
+                comments[member] += items
+                at = classes.index(own)
+                without[member][tuple(classes)] -= items
+                without[member][(*classes[:at], *classes[at + 1 :])] += items
+            for (one, first), (other, second) in combinations(votes, 2):
+                pairs[one, other][first, second] += items
+
+        against: dict[int, Counter[tuple[str, str]]] = defaultdict(Counter)
+        for (one, other), counts in pairs.items():
+            against[one].update(counts)
+            against[other].update({(second, first): items for (first, second), items in counts.items()})
+        each = [
+            (member, comments[member], _same(rest), cohen(rest), measure(+without[member], self.metric, False).alpha)
+            for member, rest in against.items()
+        ]
+        return each, [(*people, counts.total(), _same(counts), cohen(counts)) for people, counts in pairs.items()]
 
     def by_round(self) -> list[tuple[str, Agreement]]:
         own = {
@@ -153,23 +155,15 @@ class Details:
 
     def by_day_and_version(self) -> tuple[dict[str, Counter[str]], list[tuple[str, Agreement]]]:
         """Patterns by the day of a comment's last vote; and agreement on comments voted wholly under one version."""
-        scope, values = self._scope(replaced=True)
         days: dict[str, Counter[str]] = defaultdict(Counter)
         versions: dict[int, Counter[str]] = defaultdict(Counter)
-        for day, earliest, latest, pattern, items in fetch(
-            f"""
-            SELECT day, earliest, latest, pattern, COUNT(*) FROM (
-                SELECT SUBSTR(CAST(MAX(v.created) AS TEXT), 1, 10) AS day, MIN(v.guideline) AS earliest,
-                       MAX(v.guideline) AS latest, t.blind_pattern AS pattern
-                FROM annotation_task t JOIN annotation_vote v ON v.task_id = t.id AND v.standing = 'counted' AND v.blind
-                WHERE {scope} AND t.required > 0 GROUP BY t.id
-            ) AS comments GROUP BY 1, 2, 3, 4
-            """,
-            *values,
+        for state, language, day, version, pattern, items in self._grouped(
+            "state, language, day, guideline, blind_pattern", "day > ''"
         ):
-            days[day][pattern] += items
-            if earliest == latest:
-                versions[latest][pattern] += items
+            if self._in_scope(state, language):
+                days[day][pattern] += items
+                versions[version][pattern] += items
+        versions.pop(0, None)
         return days, self._each((f"Version {number}", versions[number]) for number in sorted(versions))
 
     def over_time(self, days: dict[str, Counter[str]], most: int = 12) -> list[tuple[str, Agreement]]:

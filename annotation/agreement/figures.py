@@ -1,5 +1,7 @@
 """The agreement pages' tables and charts. Each tab's function gives what both its page and its downloads show."""
 
+from datetime import date
+from operator import itemgetter
 from typing import Any
 from urllib.parse import urlencode
 
@@ -73,8 +75,10 @@ def _heat_map(details: Details, matrix: Matrix, names: list[str]) -> dict[str, A
 
 def annotators(details: Details) -> dict[str, Any]:
     aliases = dict(details.project.members.values_list("id", "alias"))
-    each = [[aliases[member], *figures] for member, *figures in details.by_annotator()]
-    pairs = [[aliases[one], aliases[other], *figures] for one, other, *figures in details.by_pair()]
+    by_member, by_pair = details.by_annotator()
+    each = sorted(([aliases[member], *figures] for member, *figures in by_member), key=itemgetter(0))
+    pairs = [[*sorted([aliases[one], aliases[other]]), *figures] for one, other, *figures in by_pair]
+    pairs.sort(key=itemgetter(0, 1))
     note = "Kappa, like alpha, is agreement beyond chance. If alpha rises much without someone, talk with them."
     header = ["Annotator", "Comments", "Raw agreement with the rest", "Kappa with the rest", "Alpha without them"]
     pair_header = ["Annotator", "And", "Comments", "Raw agreement", "Cohen's kappa"]
@@ -124,7 +128,11 @@ def _time_chart(periods: list[tuple[str, Agreement]]) -> dict[str, Any] | None:
         return round(20 + 200 * (1 - (alpha or 0)) / (1 - floor))
 
     points = [
-        {"x": round(60 + 660 * (at + 0.5) / len(periods)), "name": name[5:10], "title": f"{name}: {found.alpha:.3f}"}
+        {
+            "x": round(60 + 660 * (at + 0.5) / len(periods)),
+            "name": f"{date.fromisoformat(name[:10]):%d %b}",
+            "title": f"{name}: {found.alpha:.3f}",
+        }
         | {part: height(getattr(found, part)) for part in ("alpha", "low", "high")}
         for at, (name, found) in enumerate(periods)
     ]

@@ -10,9 +10,9 @@ from corpus.errors import Refused
 EXPLANATIONS = {
     "nominal": "Any two different labels are equally far apart.",
     "tree": "Labels on the same branch of the taxonomy count as partly agreeing.",
-    "ordinal": "The labels are steps on a scale, so neighbours count as nearly agreeing.",
-    "interval": "The labels are numbers, or evenly spaced steps, and disagree by their squared difference.",
-    "masi": "Sets of labels agree as far as they overlap.",
+    "ordinal": "Only if the labels, as listed, are steps on a scale: neighbours count as nearly agreeing.",
+    "interval": "Only if the labels are numbers or evenly spaced steps: they differ by the squared gap.",
+    "masi": "This level has sets of labels, so MASI is used: they agree as far as they overlap.",
 }
 
 
@@ -52,10 +52,15 @@ def in_tree(taxonomy: Taxonomy) -> Metric:
     return Metric("tree", distance)
 
 
+def metrics_on_offer(taxonomy: Taxonomy) -> list[str]:
+    """Only a flat list can be a scale, and only a tree has branches."""
+    return ["nominal", "tree"] if taxonomy.leaves != taxonomy.children[""] else ["nominal", "ordinal", "interval"]
+
+
 def metric_for(taxonomy: Taxonomy, level: Level, name: str = "nominal") -> Metric:
     """Sets of labels are compared only by MASI. Labels that are not numbers are scaled in the order listed."""
-    if name not in EXPLANATIONS:
-        raise Refused(f"There is no metric called {name}; the metrics are {', '.join(EXPLANATIONS)}.")
+    if name not in (*metrics_on_offer(taxonomy), "masi"):
+        raise Refused(f"The metric {name} does not fit these labels; use {' or '.join(metrics_on_offer(taxonomy))}.")
     if level.multi_label or name == "masi":
         return MASI
     if name in ("ordinal", "interval"):

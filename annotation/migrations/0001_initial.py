@@ -112,6 +112,9 @@ class Migration(migrations.Migration):
                 ('replaced', models.BooleanField(db_default=False)),
                 ('pattern', models.TextField(default='')),
                 ('blind_pattern', models.TextField(default='')),
+                ('signed_pattern', models.TextField(db_default='')),
+                ('day', models.CharField(db_default='', max_length=10)),
+                ('guideline', models.IntegerField(db_default=0)),
                 ('given', models.TextField(default='')),
                 ('comment', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='corpus.comment')),
                 ('lane', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, to='annotation.lane')),
@@ -207,6 +210,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='task',
             index=models.Index(fields=['round', 'replaced', 'state', 'language', 'finished', 'given', 'pattern', 'blind_pattern'], name='task_tally'),
+        ),
+        migrations.AddIndex(
+            model_name='task',
+            index=models.Index(condition=models.Q(('signed_pattern__gt', '')), fields=['round', 'replaced', 'state', 'language', 'signed_pattern'], name='task_signed'),
+        ),
+        migrations.AddIndex(
+            model_name='task',
+            index=models.Index(condition=models.Q(('day__gt', '')), fields=['round', 'state', 'language', 'day', 'guideline', 'blind_pattern'], name='task_dated'),
         ),
         migrations.AddConstraint(
             model_name='task',

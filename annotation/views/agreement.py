@@ -27,15 +27,15 @@ def agreement(request: HttpRequest, member: Member) -> HttpResponse:
         raise Http404
     context: dict[str, Any] = TABS[tab](details)
     if "download" in request.GET:
-        return _download(request, member, context)
+        scope = [] if tab == "overall" else [details.language, details.level.name]
+        return _download(request, "-".join([member.project.slug, tab, *scope, details.metric.name]), context)
     if pair := details.costliest_pair():
         context |= {"pair": pair, "pair_names": [details.taxonomy.describe(each) for each in (pair.first, pair.second)]}
-    offered = {name: text for name, text in EXPLANATIONS.items() if name != "masi"}
-    context |= {"tab": tab, "details": details, "metrics": offered, "explanation": EXPLANATIONS[details.metric.name]}
+    context |= {"tab": tab, "details": details, "explanation": EXPLANATIONS[details.metric.name]}
     return render(request, f"annotation/agreement/{tab if tab in ('overall', 'labels') else 'tables'}.html", context)
 
 
-def _download(request: HttpRequest, member: Member, context: dict[str, Any]) -> HttpResponse:
+def _download(request: HttpRequest, stem: str, context: dict[str, Any]) -> HttpResponse:
     name, _, kind = request.GET.get("download", "").partition(".")
     table = next((each for each in context["tables"] if each.name == name), None)
     if table and kind in KINDS:
@@ -44,7 +44,7 @@ def _download(request: HttpRequest, member: Member, context: dict[str, Any]) -> 
         response = render(request, chart["template"], {"chart": chart, "file": True}, "image/svg+xml")
     else:
         raise Http404
-    response["Content-Disposition"] = f'attachment; filename="{member.project.slug}-{name}.{kind}"'
+    response["Content-Disposition"] = f'attachment; filename="{stem}-{name}.{kind}"'
     return response
 
 

@@ -44,11 +44,18 @@ class Layout:
         self.survey, self.stored, self.first = survey, stored, first
         # Each row's comment id, and each new comment's row.
         self.ids, self.rows = array("q"), array("q")
+        # Only what something replies to needs to be found, which in a large import saves much memory.
+        self.wanted = {
+            *survey.parent_links,
+            *survey.root_links,
+            *(link for reply in stored.replies for link in reply[2:]),
+        }
+        self.wanted -= {0, None}
         for index, key in enumerate(survey.keys):
             pk = stored.ids.setdefault(key, first + len(self.rows))
             if pk == first + len(self.rows):
                 self.rows.append(index)
-                if link := survey.links[index]:
+                if (link := survey.links[index]) in self.wanted:
                     stored.by_link[link] = 0 if link in stored.by_link else pk
             self.ids.append(pk)
         stored.ids.clear()
@@ -77,7 +84,8 @@ class Layout:
             if not any(survey.parent_links[start:end]) and not any(survey.root_links[start:end]):
                 continue
             # Where ids repeat, a reply means the nearest one above it in its own file, or else the first below.
-            here = {survey.links[index]: self.ids[index] for index in reversed(range(start, end))}
+            named = (index for index in reversed(range(start, end)) if survey.links[index] in self.wanted)
+            here = {survey.links[index]: self.ids[index] for index in named}
             for index in range(start, end):
                 parent_link, root_link = survey.parent_links[index], survey.root_links[index]
                 if (parent_link or root_link) and self.is_new(index):
@@ -85,7 +93,8 @@ class Layout:
                         link and (here.get(link) or anywhere.get(link)) for link in (parent_link, root_link)
                     )
                     yield self.ids[index], parent, root, root_link
-                here[survey.links[index]] = self.ids[index]
+                if survey.links[index] in self.wanted:
+                    here[survey.links[index]] = self.ids[index]
 
     def _arrange(self, threads: list[list[int]]) -> None:
         old: dict[int, tuple[float | None, str, str]] = {}

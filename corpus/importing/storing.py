@@ -53,6 +53,11 @@ class Chunk(NamedTuple):
     new: list[tuple[int, tuple[Any, ...]]]
 
 
+def _safe_id(value: str) -> str:
+    """Some tables identify a row by an address or a link, which names its author."""
+    return scrub(value).text if "@" in value or "://" in value else value
+
+
 class Store:
     def __init__(self, project: Project, hasher: Hasher, layout: Layout, language: str) -> None:
         self.project, self.hasher, self.layout, self.language = project, hasher, layout, language
@@ -68,9 +73,11 @@ class Store:
         sources = []
         for (video, file), (_, title) in self.layout.survey.sources.items():
             key = self.hasher.number(f"source\0{video}\0{file}")
-            source = known.get(key) or Source(project=self.project, key=key, video_id=video[:100])
+            source = known.get(key) or Source(project=self.project, key=key, video_id=_safe_id(video)[:100])
             if title and not source.title:
-                source.title = scrub(title).text if video else title
+                # A title is shown with every comment under it, and nobody reviews a doubtful one.
+                masked, doubt = scrub(title) if video else (title, "")
+                source.title = "" if doubt else masked
                 if source.pk:
                     source.save(update_fields=["title"])
             sources.append(source)
@@ -126,7 +133,7 @@ class Store:
                 bool(label or votes), layout.parents.get(pk), *(layout.places.get(pk) or (pk, 0, 0)),
                 survey.posted[index], pk, survey.keys[index], survey.links[index] or None,
                 survey.parent_links[index] or None, survey.root_links[index] or None,
-                authors, survey.names[index], held, origin_id, *text,
+                authors, survey.names[index], held, _safe_id(origin_id), *text,
             ))  # fmt: skip
         return comments
 

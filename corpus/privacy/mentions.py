@@ -38,6 +38,8 @@ _REST_OF_PHRASE = rf"""
 _UP_TO_NO_BREAK_SPACE = r"(?P<name> [^\n\t\xa0\0@]{0,60}? ) \ ? \xa0"
 _BARE_NAME = rf"{_LINE_START} (?: $greeting [\ ,]+ )? (?=[^\s\"]) {_UP_TO_NO_BREAK_SPACE} (?P<gap> [\s,]|$ )?"
 _NAME_WITHIN_LINE = r"(?r) \b (?P<name> (?:\p{Lu}\p{Ll}{1,20}\ ){1,2} \p{Lu}\p{Ll}{0,20} ) \xa0\s"
+# A spreadsheet or an editor has turned the no-break space after a mention into a second plain one.
+_NAME_BEFORE_TWO_SPACES = r"\A (?P<name> \p{Lu}\p{Ll}{1,20} (?:\ \p{Lu}\p{Ll}{0,20}){1,2} ) \ \ \S"
 _SENTENCE_BREAK = r"[?!:;] | ,\s | \w{4}\.+ (?:\s|$) | \.\."
 
 
@@ -211,7 +213,15 @@ def _names_within_line(text: Folded, _: IsName | None) -> Iterator[Finding]:
             yield Finding(match.start() + skipped, match.end("name"), USER)
 
 
+def _names_before_two_spaces(text: Folded, _: IsName | None) -> Iterator[Finding]:
+    if match := pattern(_NAME_BEFORE_TWO_SPACES).match(text.cased):
+        words = match["name"].lower().split()
+        if any(map(looks_like_name, words)) and not any(is_common(word) for word in words if len(word) > 1):
+            yield Finding.of(match, USER, "name")
+
+
 RULES = (
+    Rule(_names_before_two_spaces, r"\b(?-i:[A-Z][a-z]+ [A-Z][a-z]*)  "),
     Rule(_mentions, r"@|[\n\t][ \xa0\"]*\+[^\d\s]"),
     Rule(_bare_names, r"\xa0", r"[\n\t][^@\x00\xa0]+\xa0"),
     Rule(_names_within_line, r"\xa0\s", r"[^\n\t@]\b(?-i:[A-Z][a-z]+ [A-Z][a-z]*)\xa0\s"),

@@ -96,3 +96,14 @@ def test_a_release_says_which_rule_gave_each_imported_label(make_study):
         )
         right[rule] = sum(row["label_2"] == label for row, label in zip(rows, truth, strict=True))
     assert (right["majority"] < 235, right["dawid-skene"] > 280, study.alphas()) == (True, True, alphas)
+
+
+def test_going_back_to_unanimity_takes_back_the_extra_slots_and_open_agendas_are_left_alone(study):
+    study.vote_as({"on the agenda": [HD, HD, NONE], "waiting": [HD, HD, HT]})
+    fourth = study.person("fourth")
+    study.session(size=1)
+    study.owner.post("consensus/", agreeing=3, imported_rule="unanimous")
+    assert [item["text"] for item in fourth.next()] == ["waiting"]
+    study.owner.post("consensus/", agreeing=0, imported_rule="unanimous")
+    check_slots()
+    assert (fourth.next(), study.owner.get("disputes/").context["waiting"]) == ([], 2)

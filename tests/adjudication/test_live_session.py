@@ -75,10 +75,22 @@ def test_a_session_survives_late_joiners_reloads_two_facilitators_and_a_restart(
     all_see([judge], "Dispute 2 of 3")
     all_see(everyone, "Earlier decisions on similar comments")
 
-    judge.keyboard.press("ArrowRight")
+    # The chair is cut off in mid-sentence, and the rest of it must not be taken for commands.
+    chair.keyboard.type("21half a")
+    expect(chair.get_by_label("Homophobic derogation")).to_be_checked()
+    judge.get_by_role("button", name="Defer").click()
+    all_see([chair], "The session moved on before you had sent this: half a")
+    chair.keyboard.type(" 2 - reason\n")
     all_see(everyone, "Dispute 3 of 3")
+
+    late.context.set_offline(True)
+    late.get_by_label("Hope speech").click()
+    all_see([late], "That did not reach the server")
+    expect(late.get_by_label("Hope speech")).not_to_be_checked()
+    late.context.set_offline(False)
     chair.get_by_label("Homophobic", exact=True).check()
     chair.get_by_role("button", name="Decide").click()
+    all_see([chair], "That was the last dispute")
     chair.get_by_role("button", name="Close the session").click()
     all_see(everyone, "This session is closed")
     with chair.expect_download() as download:

@@ -223,7 +223,7 @@ def test_minutes_have_what_was_revealed_and_lose_what_is_erased(study, room):
     room.command("decide", labels=HD, reason="Clear", mark="precedent")
     room.command("next")
     minutes = study.owner.get("sessions/1/minutes.md").text.split("\n\n")
-    assert minutes[2:4] == ["Taking part: study-0, study-1.", "2 of 2 disputes were heard."]
+    assert minutes[2:4] == ["Taking part: study-0, study-1.", "2 of 2 disputes were opened."]
     assert minutes[5:10] == [
         "> how severe",
         "First votes: Homophobic derogation, 2; None of the above, 1.",

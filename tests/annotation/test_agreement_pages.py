@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import krippendorff
 import numpy as np
 import pytest
+from django.utils import timezone
 from sklearn.metrics import cohen_kappa_score
 
-from annotation.models import Vote
 from annotation.taxonomy import from_names
 from corpus.tables import Table
 from tests.study import HD, HOPE, HT, NONE, table
@@ -61,12 +61,16 @@ def test_each_annotator_and_each_pair(voted):
     assert found["pairs"][1] == ["study-0", "study-2", 7, 4 / 7, pytest.approx(cohen_kappa_score(MATRIX[0], MATRIX[2]))]
 
 
-def test_over_time_by_round_and_by_guideline_version(voted):
-    early = Vote.objects.filter(task__comment__text__in=list(VOTES)[:4])
-    early.update(created=datetime(2026, 3, 1, 23, 59, tzinfo=UTC))
-    Vote.objects.exclude(pk__in=early).update(guideline=2)
-    Vote.objects.filter(pk=early.filter(task__comment__text="one").first().pk).update(guideline=2)
-    found = {name: [(row[0], row[1], row[-1]) for row in rows] for name, rows in tables(voted, "trends").items()}
+def test_over_time_by_round_and_by_guideline_version(study, monkeypatch):
+    study.add(*VOTES)
+    people = study.annotators()
+    study.owner.post("guidelines/edit/", version=1, text="Changed", publish="")
+    for number, (text, votes) in enumerate(VOTES.items()):
+        monkeypatch.setattr(timezone, "now", lambda day=1 + (number > 3): datetime(2026, 3, day, 23, 59, tzinfo=UTC))
+        for person, vote in zip(people, votes, strict=True):
+            version = 2 if number > 3 or (text, person) == ("one", people[0]) else 1
+            person.api("votes", item=person.next()[0]["id"], labels=[vote], guideline=version)
+    found = {name: [(row[0], row[1], row[-1]) for row in rows] for name, rows in tables(study, "trends").items()}
     assert found["time"][0] == ("2026-03-01", reference(MATRIX[:, :4]), 4)
     assert found["rounds"] == [("Main round", reference(MATRIX), 7)]
     assert found["versions"] == [

@@ -230,3 +230,11 @@ def test_in_a_table_with_authors_but_no_threads_nearby_authors_names_are_masked(
 def test_a_fault_names_its_file(study):
     with pytest.raises(Refused, match=r"^blank\.csv: The file is empty"):
         study.load("", name="blank.csv")
+
+
+def test_ids_and_annotators_that_are_addresses_are_masked_and_still_told_apart(study):
+    rows = [["https://x.example/kavi_92/1", "one", who, HD] for who in ("p@example.org", "q@example.org")]
+    for _ in range(2):
+        study.load(table(["id", "text", "annotator", "label"], *rows))
+    assert [comment["source_id"] for comment in study.comments()] == ["[URL]"]
+    assert [each.alias[:7] for each in study.project.members.filter(user=None)] == ["[EMAIL]"] * 2
