@@ -9,6 +9,8 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const page = $("bench").dataset;
 const choices = all(".choice");
 const history = [];
+// An answer that was already on its way may still have these as context.
+const reported = new Set();
 
 let queue = [];
 let shown;
@@ -56,10 +58,14 @@ function notify(text) {
   $("notices").firstElementChild.append(Object.assign(document.createElement("p"), { textContent: text }));
 }
 
+function draw(item) {
+  drawThread({ ...item, context: item.context.filter(({ text }) => !reported.has(text)) });
+}
+
 function refresh(item, { text, context, more }) {
   if (JSON.stringify([item.text, item.context]) === JSON.stringify([text, context])) return;
   Object.assign(item, { text, context, more });
-  if (item === shown) drawThread(item);
+  if (item === shown) draw(item);
 }
 
 function pause() {
@@ -78,7 +84,7 @@ function render() {
   $("thread").hidden = !item;
   if (item !== shown) {
     shown = item;
-    if (item) drawThread(item);
+    if (item) draw(item);
     for (const button of choices) button.classList.toggle("earlier", Boolean(item?.chosen?.includes(button.dataset.label)));
     for (const button of all(".acts")) button.disabled = !item;
     for (const dialog of all("#languages, #personal")) dialog.close();
@@ -118,7 +124,7 @@ function finish(route, body) {
   history.push({ ...item, ...body, chosen: body.labels ?? item.chosen ?? [] });
   // A report cannot be undone, and going back past it would change some other vote by surprise.
   history.splice(0, history.length - (route === "flags/" ? 0 : 20));
-  if (body.personal_data) for (const each of queue) each.context = each.context.filter(({ text }) => text !== item.text);
+  if (body.personal_data) reported.add(item.text);
   outbox.add(route, { item: item.id, ...body });
   render();
 }
