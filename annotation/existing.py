@@ -72,10 +72,11 @@ class ExistingWork:
         if not work:
             return []
         ids = list({each.comment: None for each in work})
+        # "+ 0" here and below keeps the planner off the round's index: its statistics say that the round is empty.
         comments = fetch(
             f"""
             SELECT c.id, c.state, c.language, c.labelled, t.id, t.given, t.signed_pattern FROM corpus_comment c
-            LEFT JOIN annotation_task t ON t.comment_id = c.id AND t.round_id = %s WHERE c.id IN ({marks(ids)})
+            LEFT JOIN annotation_task t ON t.comment_id = c.id AND t.round_id + 0 = %s WHERE c.id IN ({marks(ids)})
             """,
             self.round.pk,
             *ids,

@@ -56,7 +56,9 @@ class Visitor:
             self.base + "import/", head + file.read_bytes() + b"\r\n--edge--\r\n", "multipart/form-data; boundary=edge"
         )
         self.send(self.url, b"start=")
-        until(lambda: "<h1>Imported" in self.send(self.url), seconds=1800)
+        while "<progress" in (page := self.send(self.url)):
+            time.sleep(0.2)
+        assert "<h1>Imported" in page
 
 
 def label(api: Api, votes: int) -> list[float]:
