@@ -65,11 +65,11 @@ def sign_off(sender: Any, **_: Any) -> None:
 
 def keep_house(name: str) -> None:
     from corpus import jobs
-    from corpus.importing.cleaning import warm_up
+    from corpus.importing.cleaning import warm_up_fully
     from corpus.parallel import start_helpers
     from mandram.importing import tidy_imports
 
-    start_helpers(warm_up)
+    start_helpers(warm_up_fully)
     while True:
         try:
             jobs.note_worker(name)

@@ -11,6 +11,17 @@ from corpus.privacy import scrub_all
 from corpus.words import fold
 
 TEXT_COLUMNS = ("text", "folded", "fingerprint", "text_hash", "tokens", "characters")
+OF_EACH_KIND = [
+    "Meena Sundaram\xa0 I agree with Kavi Arasan, and so does Tom Hara\xa0 here",
+    "@Meena Sundaram well said, +Kavi too. Hi Ravi, I am Arun and this is Meena from Madurai",
+    "en peru Karthiga, naan Meena. me llamo Ximena, soy Ana. என் பெயர் கவிதா, நான் மீனா. his name is Barry",
+    "insta id kavi_92, add me on snap: lupita.rz07, my channel is kavi92",
+    "kavi92 at gmail dot com, kavi92@okaxis, see www.example.com or t.me/kavi, good video.in fact",
+    "nine eight four zero zero one two three four five, whatsapp +91 98400 12345, 2016 2017 on 06.09.2018 at 2:35",
+    "aadhaar 2345 6789 0124, card 4111 1111 1111 1111, ABCDE1234F, 192.168.1.20, 10000000 views",
+    "he lives at No. 14, 3rd Cross Street, Anna Nagar, Chennai 600040 or 221 Maple Avenue, Apt 4B",
+    "vive en Calle Durango 145, Col. Roma Norte, CP 06700. வீடு 12, காந்தி தெரு, மதுரை 625001",
+]
 _hasher = lru_cache(maxsize=1)(Hasher)
 
 
@@ -43,3 +54,10 @@ def clean(
 def warm_up() -> None:
     names, _ = hash_people(b"", [(["Kavi Arasan"], [])])
     clean(b"", ["@Kavi Arasan my name is kavi, call 9840012345 or a@example.com, நன்றி"], names, ("en", "ta-en"))
+
+
+def warm_up_fully() -> None:
+    """For a worker, which has time to spare: the scrubber compiles each of its patterns when it first needs it."""
+    warm_up()
+    names, _ = hash_people(b"", [(["Kavi Arasan"], [])])
+    clean(b"", OF_EACH_KIND, names * len(OF_EACH_KIND), ())
