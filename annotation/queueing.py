@@ -1,9 +1,12 @@
 """Keeps the rounds' tasks in step with the corpus."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
+import numpy as np
 from django.db.models import QuerySet
 
 from annotation import routing
@@ -40,10 +43,12 @@ def copy_sets(project: Project, among: Sequence[int] = ()) -> list[tuple[Any, ..
 
 
 def in_thread_order(comments: Iterable[int]) -> list[int]:
-    places = []
+    places = array("q")
     for ids in chunks(sorted(comments)):
-        places += fetch(f"SELECT thread, position, id FROM corpus_comment WHERE id IN ({marks(ids)})", *ids)
-    return [pk for *_, pk in sorted(places)]
+        rows = fetch(f"SELECT id, position, thread FROM corpus_comment WHERE id IN ({marks(ids)})", *ids)
+        places.extend(chain.from_iterable(rows))
+    columns = np.frombuffer(places, np.int64).reshape(-1, 3).T
+    return list(columns[0][np.lexsort(columns)].tolist())
 
 
 def queue_comments(project: Project, among: Sequence[int] = ()) -> None:

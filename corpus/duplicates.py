@@ -58,9 +58,18 @@ def group(fingerprints: Iterable[bytes], rewordings: bool = False) -> Positions:
 
     Near copies differ by one added word. `rewordings` also joins comments that merely share most of their words.
     """
+    return group_packed(pack(fingerprints), rewordings)
+
+
+def pack(fingerprints: Iterable[bytes]) -> bytearray:
+    """One buffer, which is far cheaper to hold or to send to another process than a million small ones."""
     padded = bytearray()
     for one in fingerprints:
         padded += bytes(one).ljust(_RECORD.itemsize, b"\xff")
+    return padded
+
+
+def group_packed(padded: bytearray, rewordings: bool = False) -> Positions:
     records = np.frombuffer(padded, _RECORD)
     first = _first_equal(records["letters"])
     compared = np.flatnonzero((first == np.arange(len(first))) & (records["sketch"][:, 0] != _EMPTY))

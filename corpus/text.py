@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from corpus.duplicates import group
+from corpus.duplicates import group_packed, pack
 from corpus.importing.cleaning import TEXT_COLUMNS, text_columns
 from corpus.models import Comment, Project
 from corpus.parallel import submit
@@ -21,14 +21,16 @@ def amend_texts(project: Project, texts: Mapping[int, str]) -> None:
 @contextmanager
 def grouping_copies(project: Project) -> Iterator[None]:
     """Brings every comment's `group` up to date, working the groups out while the block runs."""
-    ids, groups, fingerprints = array("q"), array("q"), []
-    comments = project.comments.exclude(state=Comment.State.ERASED)
-    for pk, current, stored in comments.order_by("id").values_list("id", "group", "fingerprint").iterator():
-        ids.append(pk)
-        groups.append(current)
-        fingerprints.append(bytes(stored))
-    firsts = submit(group, fingerprints)
-    del fingerprints
+    ids, groups = array("q"), array("q")
+
+    def fingerprints() -> Iterator[bytes]:
+        comments = project.comments.exclude(state=Comment.State.ERASED).order_by("id")
+        for pk, current, stored in comments.values_list("id", "group", "fingerprint").iterator():
+            ids.append(pk)
+            groups.append(current)
+            yield bytes(stored)
+
+    firsts = submit(group_packed, pack(fingerprints()))
     yield
     found = zip(ids, groups, firsts.result().tolist(), strict=True)
     changes = ((ids[first], pk) for pk, current, first in found if ids[first] != current)

@@ -64,6 +64,8 @@ class Layout:
         self.places: dict[int, tuple[int, int, int]] = {}
         self.names: dict[int, str] = {}
         self._arrange([thread for thread in find_threads(self._links()) if len(thread) > 1 and thread[-1] >= first])
+        self.wanted.clear()
+        stored.by_link.clear()
 
     def is_new(self, index: int) -> bool:
         return self.ids[index] >= self.first and self.rows[self.ids[index] - self.first] == index
