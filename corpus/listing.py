@@ -1,11 +1,7 @@
 """Comments for people who run the study: listed, searched and counted."""
 
-import codecs
-import csv
 import heapq
-import io
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 import orjson
@@ -79,18 +75,3 @@ def json_lines(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:
         for separator in "\x85\u2028\u2029":
             lines = lines.replace(separator.encode(), b"\\u%04x" % ord(separator))
         yield lines
-
-
-def _as_text(value: Any) -> Any:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    if isinstance(value, list):
-        value = ",".join(value)
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
-
-
-def csv_lines(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> Iterator[bytes]:
-    # The mark tells Excel that the file is UTF-8.
-    yield codecs.BOM_UTF8
-    for chunk in chunks(chain([header], rows)):
-        csv.writer(page := io.StringIO()).writerows(map(_as_text, row) for row in chunk)
-        yield page.getvalue().encode()

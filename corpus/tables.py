@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corpus.listing import csv_lines
+from corpus.spreadsheets import csv_lines
 
 MARKDOWN = re.compile(r"[\\`*_{}\[\]<>|#!&~]")
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "*": "{*}"}

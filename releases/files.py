@@ -16,8 +16,9 @@ from annotation.guidelines import as_markdown
 from annotation.schemes import parse
 from annotation.taxonomy import split
 from corpus.errors import Refused
-from corpus.listing import csv_lines, json_lines
+from corpus.listing import json_lines
 from corpus.models import Comment
+from corpus.spreadsheets import csv_lines
 from releases.models import Release, ReleaseItem
 
 File = tuple[str, Iterable[bytes]]

@@ -12,8 +12,8 @@ from annotation.quality import hours_by_day
 from annotation.rounds import raise_annotators
 from corpus.access import COORDINATORS, project_page
 from corpus.forms import checked
-from corpus.listing import csv_lines
 from corpus.models import Member, Project
+from corpus.spreadsheets import csv_lines
 
 
 @project_page(COORDINATORS)
