@@ -92,7 +92,7 @@ class Lane(models.Model):
     """One queue of tasks. Tickets only grow, so a cursor into it only moves forward."""
 
     # Slots that were skipped or abandoned come first, so that their comments finish.
-    RETURNED, FIRST, NORMAL = 100, 10, 0
+    RETURNED, FIRST, STEERED, NORMAL = 100, 10, 5, 0
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="lanes")
     language = models.CharField(max_length=16)
@@ -106,6 +106,14 @@ class Lane(models.Model):
 class Task(models.Model):
     """A comment in a round. Always: open slots + leased assignments + votes counted = required."""
 
+    class Drawn(models.TextChoices):
+        ORDER = "order", "In the order of the files"
+        RANDOM = "random", "At random"
+        KEYWORDS = "keywords", "By keywords"
+        MODEL = "model", "By a model, as likely to be of a rare class"
+        COORDINATOR = "coordinator", "Put first by a coordinator"
+        IMPORTED = "imported", "Came with a label or votes"
+
     round = models.ForeignKey(Round, models.CASCADE, related_name="tasks", db_index=False)
     comment = models.ForeignKey(Comment, models.CASCADE, related_name="tasks", db_index=False)
     # Copied from the comment, so that progress and agreement are read from one index.
@@ -116,6 +124,7 @@ class Task(models.Model):
     lane = models.ForeignKey(Lane, models.PROTECT, null=True, db_index=False)
     ticket = models.BigIntegerField(default=0)
     priority = models.SmallIntegerField(db_default=Lane.NORMAL)
+    drawn = models.CharField(max_length=12, choices=Drawn, db_default=Drawn.ORDER)
     required = models.PositiveSmallIntegerField()
     # How many of those were added because its votes were split. Their votes are not independent.
     extra = models.PositiveSmallIntegerField(db_default=0)
