@@ -1,4 +1,7 @@
-"""Background jobs. The row is the truth, and a message only says which row to look at."""
+"""Background jobs. The row is the truth, and a message only says which row to look at.
+
+Most jobs belong to one worker. A *shared* job comes in pieces that its function claims, so every worker may join it.
+"""
 
 import logging
 import threading
@@ -10,7 +13,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, When
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -24,10 +27,16 @@ BEAT = timedelta(seconds=3)
 STALE = timedelta(seconds=20)
 NO_WORKER = timedelta(minutes=10)
 ATTEMPTS = 3
+CANCELLED = "It was cancelled."
+# A worker has this many threads more than it was asked for, so that a shared job never takes an import's.
+SHARED_AT_ONCE = 2
+
+_joined: set[int] = set()
+_joining = threading.Lock()
 
 
 class Overtaken(Exception):
-    """This attempt was taken for dead, and the job now belongs to another."""
+    """The job was cancelled, or this attempt was taken for dead and the job now belongs to another."""
 
 
 def start_job(project: Project, kind: str, delay: timedelta = timedelta(), **params: Any) -> Job:
@@ -46,31 +55,83 @@ def _send(job: Job) -> None:
             log.warning("The broker did not take job %s; it will be sent again", job.pk)
 
 
+def cancel_job(job: Job) -> None:
+    """Whoever is running it stops at their next report."""
+    Job.objects.filter(pk=job.pk, state__in=Job.OPEN).update(state=Job.State.FAILED, error=CANCELLED)
+
+
+def reopen_job(job: Job) -> None:
+    """Queues a job that has ended, for a function that can carry on from what it stored."""
+    ended = Job.objects.filter(pk=job.pk).exclude(state__in=Job.OPEN)
+    if ended.update(state=Job.State.QUEUED, attempt=0, error="", step="", heartbeat=timezone.now()):
+        transaction.on_commit(lambda: _send(job))
+
+
 def _this_attempt(job: Job) -> QuerySet[Job]:
+    if job.kind in settings.SHARED_JOBS:
+        return Job.objects.filter(pk=job.pk, state__in=Job.OPEN)
     return Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
 
 
 def report(job: Job, step: str, done: int = 0, total: int = 0) -> None:
     """Records progress. Inside a transaction it also proves that the job is still ours to write for."""
-    if not _this_attempt(job).update(step=step, done=done, total=total, heartbeat=timezone.now()):
+    values: dict[str, Any] = {"step": step[:200], "done": done, "total": total, "heartbeat": timezone.now()}
+    if job.kind in settings.SHARED_JOBS:
+        # It may last days and many restarts, so only deaths with no progress between them count against it.
+        values |= {"state": Job.State.RUNNING, "attempt": Case(When(done__lt=done, then=1), default=F("attempt"))}
+    if not _this_attempt(job).update(**values):
         raise Overtaken
 
 
 def run_job(job_id: int) -> None:
     """Runs the job if it is waiting and its turn has come; a message sent twice does nothing."""
     job = Job.objects.select_related("project").get(pk=job_id)
+    if job.kind in settings.SHARED_JOBS:
+        _join(job)
+        return
     kin = Job.objects.filter(project=job.project, kind=job.kind)
     with locked(job.project_id):
         # One of a kind at a time in a project, since each builds on what the last one stored.
-        if kin.filter(state=Job.State.RUNNING).exists() or not kin.filter(pk=job_id, state=Job.State.QUEUED).update(
-            state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()
-        ):
+        if kin.filter(state=Job.State.RUNNING).exists() or not _begin(job):
             return
         job.refresh_from_db()
+    _work_on(job)
+    if following := kin.filter(state=Job.State.QUEUED, heartbeat__lte=timezone.now()).order_by("pk").first():
+        _send(following)
+
+
+def _begin(job: Job) -> bool:
+    waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED)
+    return bool(waiting.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()))
+
+
+def _join(job: Job) -> None:
+    with _joining:
+        if not job.is_open or job.pk in _joined or len(_joined) >= SHARED_AT_ONCE:
+            return
+        _joined.add(job.pk)
+    try:
+        _begin(job)
+        _work_on(job)
+    finally:
+        _joined.discard(job.pk)
+
+
+def offer_help() -> None:
+    """A worker with room calls this, to be sent the shared jobs that others are running."""
+    if len(_joined) < SHARED_AT_ONCE:
+        running = Job.objects.filter(kind__in=settings.SHARED_JOBS, state=Job.State.RUNNING)
+        for job in running.exclude(pk__in=list(_joined)):
+            _send(job)
+
+
+def _work_on(job: Job) -> None:
     try:
         with _beating(job):
             result = import_string(settings.JOBS[job.kind])(job)
-        _this_attempt(job).update(state=Job.State.DONE, result=result)
+        # A shared job's function returns None while other workers hold its last pieces.
+        if result is not None:
+            _this_attempt(job).update(state=Job.State.DONE, result=result)
     except Overtaken:
         return
     except Refused as refusal:
@@ -79,15 +140,13 @@ def run_job(job_id: int) -> None:
         _this_attempt(job).update(state=Job.State.FAILED, error="It was interrupted.")
         raise
     except Exception as error:
-        log.exception("Job %s failed", job_id)
+        log.exception("Job %s failed", job.pk)
         cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
         _this_attempt(job).update(state=Job.State.FAILED, error=f"It stopped on an unexpected error ({cause}).")
-    if following := kin.filter(state=Job.State.QUEUED, heartbeat__lte=timezone.now()).order_by("pk").first():
-        _send(following)
 
 
 @contextmanager
-def _repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
+def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
     stop = threading.Event()
 
     def repeat() -> None:
@@ -106,13 +165,13 @@ def _repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
 
 
 def _beating(job: Job) -> Any:
-    return _repeating(lambda: _this_attempt(job).update(heartbeat=timezone.now()), BEAT.total_seconds())
+    return repeating(lambda: _this_attempt(job).update(heartbeat=timezone.now()), BEAT.total_seconds())
 
 
 def finish_job(job: Job, show: Callable[[Job], object] = lambda job: None) -> Job:
     """Waits for the job, running it in this process whenever no worker is there to."""
     row = Job.objects.filter(pk=job.pk)
-    with _repeating(lambda: show(row.get()), 0.5):
+    with repeating(lambda: show(row.get()), 0.5):
         while (job := row.get()).is_open:
             if not worker_running():
                 recover_jobs()

@@ -74,6 +74,7 @@ def keep_house(name: str) -> None:
         try:
             jobs.note_worker(name)
             jobs.recover_jobs()
+            jobs.offer_help()
             tidy_imports()
         except Exception:
             log.exception("Housekeeping failed and will be tried again")

@@ -17,7 +17,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 
 from corpus.errors import Refused
-from corpus.jobs import forget_worker
+from corpus.jobs import SHARED_AT_ONCE, forget_worker
 
 ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 # Celery objects to running as root because of pickles, which it is not set to accept; and a worker that is
@@ -38,7 +38,7 @@ def _worker_name() -> str:
 def worker_command(jobs: int = 3) -> list[str]:
     return [
         *(sys.executable, "-P", "-m", "celery", "--quiet", "--app", "mandram.celery", "worker"),
-        *("--concurrency", str(jobs), "--hostname", _worker_name(), "--loglevel", "WARNING"),
+        *("--concurrency", str(jobs + SHARED_AT_ONCE), "--hostname", _worker_name(), "--loglevel", "WARNING"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     ]
 

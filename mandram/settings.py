@@ -120,6 +120,8 @@ JOBS = {
     "release": "releases.freezing.run_freeze",
     "baseline": "baselines.runs.run_suite",
 }
+# Kinds that come in pieces, which every worker may take.
+SHARED_JOBS = {"baseline"}
 
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "projects"
