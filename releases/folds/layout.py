@@ -41,6 +41,7 @@ class Layout:
         by_bulk = np.argsort(-self.bulks, kind="stable")
         by_bulk = by_bulk[free[by_bulk] > 0]
         singly = np.arange(len(by_bulk)) < _SINGLY
+        singly[:: len(by_bulk) // _SINGLY + 1] = True
         singly[np.argsort(free[by_bulk], kind="stable")[-_SINGLY:]] = True
         self.singles, self.batched = by_bulk[singly], by_bulk[~singly]
 
@@ -62,7 +63,7 @@ class Layout:
 
     def fill(self) -> None:
         """Gives each empty fold the least bulky group that another can spare."""
-        for fold in np.flatnonzero(self.groups == 0):
+        for fold in np.flatnonzero(self.groups == 0).tolist():
             donors, spare = np.nonzero(self.held * (self.groups > 1)[:, None])
             least = self.bulks[spare].argmin()
             self._move(spare[least], donors[least], fold)

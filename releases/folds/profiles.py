@@ -21,7 +21,8 @@ def scramble(numbers: Numbers, seed: int) -> NDArray[np.uint64]:
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
         mixed ^= mixed >> shift
         mixed *= factor
-    return mixed ^ mixed >> 31
+    mixed ^= mixed >> 31
+    return mixed
 
 
 def find_profiles(
