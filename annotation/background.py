@@ -30,3 +30,7 @@ def summarise_background(project: Project) -> list[tuple[Promise, list[tuple[Pro
         if shown := [(text, counts[key]) for key, text in options.items() if FEWEST <= counts[key] <= people - FEWEST]:
             summary.append((question, shown))
     return summary
+
+
+def count_answered(project: Project) -> int:
+    return sum(map(bool, Labeller.objects.filter(member__project=project).values_list("background", flat=True)))

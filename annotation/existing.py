@@ -8,7 +8,7 @@ from typing import Any
 from annotation.models import Round, Task, Vote
 from annotation.queueing import TASK_COLUMNS
 from annotation.taxonomy import Taxonomy, split
-from annotation.votes import COUNTED, EXTRA, pattern_of, signed_pattern_of, signed_votes_in
+from annotation.votes import ASIDE, COUNTED, EXTRA, choices_in, pattern_of, signed_pattern_of, signed_votes_in
 from corpus.importing.storing import Work
 from corpus.models import Comment, Member, Project, Role
 from corpus.privacy import scrub
@@ -75,18 +75,21 @@ class ExistingWork:
         # "+ 0" here and below keeps the planner off the round's index: its statistics say that the round is empty.
         comments = fetch(
             f"""
-            SELECT c.id, c.state, c.language, c.labelled, t.id, t.given, t.signed_pattern FROM corpus_comment c
+            SELECT c.id, c.state, c.language, c.labelled, t.id, t.pattern, t.given, t.signed_pattern
+            FROM corpus_comment c
             LEFT JOIN annotation_task t ON t.comment_id = c.id AND t.round_id + 0 = %s WHERE c.id IN ({marks(ids)})
             """,
             self.round.pk,
             *ids,
         )
         given = {pk: label or "" for pk, *_, label, _ in comments}
-        counted = {pk: signed_votes_in(pattern or "") for pk, *_, pattern in comments}
+        independent = {pk: signed_votes_in(pattern or "") for pk, *_, pattern in comments}
+        choices = {pk: choices_in(pattern or "") for pk, *_, pattern, _, _ in comments}
         tasks = {pk: task for pk, _, _, _, task, *_ in comments if task}
         earlier = self._earlier_votes(list(tasks.values()))
         warnings, votes = set(), []
-        for comment, label, cast in work:
+        for comment, label, cast, caveats in work:
+            unusual = {name: rest for name, *rest in caveats}
             given[comment] = given[comment] or label
             if label and label != given[comment]:
                 warnings.add(CHANGED)
@@ -99,14 +102,16 @@ class ExistingWork:
                 if member in stored:
                     warnings.add(CHANGED)
                 theirs = earlier[comment].setdefault(member, [])
-                votes.append((comment, member, choice, EXTRA if theirs else COUNTED))
-                if not theirs:
-                    counted[comment].append((member, choice))
+                blind, aside = unusual.get(name, (True, False))
+                votes.append((comment, member, choice, EXTRA if theirs else ASIDE if aside else COUNTED, blind))
+                if not theirs and not aside:
+                    choices[comment].append(choice)
+                    independent[comment] += [(member, choice)] * blind
                 theirs.append(choice)
 
         def tally(pk: int) -> tuple[str, str, str, str]:
-            pattern = pattern_of(choice for _, choice in counted[pk])
-            return pattern, pattern, signed_pattern_of(counted[pk]), given[pk]
+            blind = pattern_of(choice for _, choice in independent[pk])
+            return pattern_of(choices[pk]), blind, signed_pattern_of(independent[pk]), given[pk]
 
         update_rows(Task, TALLY_COLUMNS, [(*tally(pk), task) for pk, task in tasks.items()])
         new = [(pk, state, language) for pk, state, language, *_ in sorted(comments) if pk not in tasks]
@@ -117,7 +122,7 @@ class ExistingWork:
                 f"SELECT comment_id, id FROM annotation_task WHERE round_id + 0 = %s AND comment_id IN ({marks(ids)})"
             )
             tasks, when = dict(fetch(query, self.round.pk, *ids)), now()
-            insert_rows(Vote, VOTE_COLUMNS, [(tasks[comment], *vote, True, "", when) for comment, *vote in votes])
+            insert_rows(Vote, VOTE_COLUMNS, [(tasks[comment], *vote, "", when) for comment, *vote in votes])
         return list(warnings)
 
     def _earlier_votes(self, tasks: list[int]) -> dict[int, dict[int, list[Any]]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
@@ -58,3 +59,9 @@ def may_manage_account(coordinator: Member, user: User) -> bool:
         return False
     theirs = Member.objects.filter(user=coordinator.user, role=Role.COORDINATOR, active=True).values("project")
     return not user.memberships.exclude(project__in=theirs).exists()
+
+
+def public_address(request: HttpRequest, path: str) -> dict[str, object]:
+    """A link to send to someone, and whether it opens only on this computer."""
+    local = request.get_host().startswith(("127.", "localhost", "[::1]")) and not settings.PUBLIC_URL
+    return {"link": (settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path, "local": local}

@@ -67,7 +67,7 @@ def with_copies(project: Project, comments: QuerySet[Comment]) -> list[int]:
     return sorted(ids)
 
 
-def blank_comments(project: Project, ids: Sequence[int], authors: Sequence[str] = ()) -> None:
+def blank_comments(project: Project, ids: Sequence[int]) -> None:
     """Leaves only keyed hashes: they block a new import, and keep the author's name masked in replies."""
     for chunk in chunks(ids):
         project.comments.filter(pk__in=chunk).update(
@@ -77,7 +77,10 @@ def blank_comments(project: Project, ids: Sequence[int], authors: Sequence[str] 
             fingerprint=b"",
             posted=None,
         )
-    for digest in authors:
+
+
+def block_authors(project: Project, digests: Sequence[str]) -> None:
+    for digest in digests:
         ErasedAuthor.objects.get_or_create(project=project, digest=digest)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 _ROWS_AT_ONCE = 2000
 
 
-def _as_text(value: Any) -> Any:
+def as_text(value: Any) -> Any:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     if isinstance(value, list):
         value = ",".join(value)
@@ -22,5 +22,9 @@ def csv_lines(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> Iterator[
     yield codecs.BOM_UTF8
     rest = chain([header], rows)
     while chunk := list(islice(rest, _ROWS_AT_ONCE)):
-        csv.writer(page := io.StringIO()).writerows(map(_as_text, row) for row in chunk)
-        yield page.getvalue().encode()
+        yield csv_page(chunk)
+
+
+def csv_page(rows: Iterable[Iterable[Any]]) -> bytes:
+    csv.writer(page := io.StringIO()).writerows(map(as_text, row) for row in rows)
+    return page.getvalue().encode()

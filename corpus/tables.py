@@ -18,6 +18,10 @@ def as_plain_markdown(text: str) -> str:
     return MARKDOWN.sub(r"\\\g<0>", " ".join(text.split()))
 
 
+def as_plain_latex(text: str) -> str:
+    return text.translate(str.maketrans(LATEX | {"–": "--", "\n": " "}))
+
+
 def _shown(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.3f}".replace("-0.000", "0.000")
@@ -55,8 +59,7 @@ class Table:
             lines = ["| " + " | ".join(map(as_plain_markdown, row)) + " |" for row in rows]
             lines.insert(1, "|" + "|".join("---:" if number else "---" for number in self.numeric) + "|")
         else:
-            escape = str.maketrans(LATEX | {"–": "--", "\n": " "})
-            head, *body = (" & ".join(cell.translate(escape) for cell in row) + r" \\" for row in rows)
+            head, *body = (" & ".join(map(as_plain_latex, row)) + r" \\" for row in rows)
             columns = "".join("r" if number else "l" for number in self.numeric)
             lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"]
         return "\n".join([*lines, ""]).encode()

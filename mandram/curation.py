@@ -1,5 +1,6 @@
 """A coordinator's changes to the corpus, each carried through to the rounds and everything built on them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,11 +14,12 @@ from corpus.errors import Conflict, Refused
 from corpus.models import Comment, Job, Project, Source
 from corpus.privacy import MASKS, mask_phrase, scrub
 from corpus.projects import comment_languages, hasher_for
-from corpus.sql import chunks, locked
+from corpus.sql import locked
 from corpus.text import amend_texts
 from corpus.words import fold
 from mandram.notes import edit_notes
-from releases.models import Release, ReleaseItem
+from releases.files import versions_holding
+from releases.sharing import people_to_tell
 
 READY, HELD, EXCLUDED, ERASED = Comment.State
 
@@ -68,6 +70,7 @@ def mask_span(comment: Comment, span: str, mask: str) -> None:
         found = next((each for each in spellings if each in comment.text), None)
         if not found:
             raise Conflict("The comment does not have those exact characters.")
+        # Not by group: an earlier mask may have made copies that have not been grouped yet.
         copies = project.comments.filter(text_hash=comment.text_hash).exclude(state=ERASED)
         texts = dict.fromkeys(copies.values_list("id", flat=True), comment.text.replace(found, mask))
         edit_notes(project, lambda note: note.replace(comment.text, texts[comment.pk]))
@@ -103,6 +106,8 @@ class Erasure:
     comments: list[int]
     authors: list[str]
     releases: list[int]
+    # Who has downloaded those through a link.
+    to_tell: list[dict[str, str]]
 
 
 def plan_erasure(
@@ -121,11 +126,17 @@ def plan_erasure(
         known = project.comments.filter(pk__in=chosen).exclude(authors="")
         authors += [each.split()[0] for each in known.values_list("authors", flat=True)]
     ids = erasure.with_copies(project, project.comments.filter(pk__in=chosen) | erasure.comments_by(project, authors))
-    releases: set[int] = set()
-    for chunk in chunks(ids):
-        holding = ReleaseItem.objects.filter(comment__in=chunk).values("release")
-        releases.update(Release.objects.filter(pk__in=holding, ready=True).values_list("version", flat=True))
-    return Erasure(ids, authors, sorted(releases))
+    versions = versions_holding(ids)
+    return Erasure(ids, authors, versions, people_to_tell(project, versions))
+
+
+def _unquote(note: str, quote: tuple[str, int]) -> str:
+    """A few words may be anyone's, so they go only where they stand as a quotation or an example by themselves."""
+    text, words = quote
+    if words >= erasure.DISTINCTIVE or text not in note:
+        return note.replace(text, "[ERASED]")
+    alone = rf"""(^[-*> ]*|["“‘'«*_]){re.escape(text)}(?=["”’'»*_]|\s*$)"""
+    return re.sub(alone, r"\1[ERASED]", note, flags=re.MULTILINE)
 
 
 def erase(project: Project, plan: Erasure) -> Job:
@@ -133,13 +144,12 @@ def erase(project: Project, plan: Erasure) -> Job:
 
     def blank(ids: list[int]) -> None:
         # Guidelines and notes on other comments may quote these.
-        distinctive = Comment.objects.filter(pk__in=ids, tokens__gte=erasure.DISTINCTIVE)
-        quotes = list(distinctive.values_list("text", flat=True))
-        edit_notes(project, lambda note: reduce(lambda text, quote: text.replace(quote, "[ERASED]"), quotes, note))
+        quotes = list(Comment.objects.filter(pk__in=ids).exclude(text="").values_list("text", "tokens"))
+        edit_notes(project, lambda note: reduce(_unquote, quotes, note))
         edit_notes(project, lambda note: "", ids)
         project.examples.filter(comment__in=ids).delete()
         erasure.blank_comments(project, ids)
 
-    erasure.blank_comments(project, [], plan.authors)
+    erasure.block_authors(project, plan.authors)
     change_comments(project, plan.comments, blank)
     return erasure.request_purge(project, timedelta())

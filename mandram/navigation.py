@@ -23,7 +23,7 @@ STAGES: Entries = [
     (_("Label"), LABELLERS, ["label", "practice"]),
     (_("Agreement"), FACILITATORS, ["agreement", "confusions"]),
     (_("Disputes"), FACILITATORS, ["disputes", "session", "decisions", "consensus"]),
-    ("Releases", COORDINATORS, ["releases", "release"]),
+    ("Releases", COORDINATORS, ["releases", "release", "statement", "compare", "sharing"]),
     ("Baselines", COORDINATORS, ["baselines"]),
 ]
 BESIDE: Entries = [

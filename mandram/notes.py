@@ -9,6 +9,8 @@ from django.db.models import Q, QuerySet
 from adjudication.models import Decision, Remark
 from annotation.models import Scheme, Vote
 from corpus.models import Project
+from releases.models import Statement
+from releases.statement import QUESTIONS
 
 Edit = Callable[[str], str]
 
@@ -32,13 +34,17 @@ def edit_notes(project: Project, edit: Edit, comments: Sequence[int] | None = No
                 words |= {"examples": [edit(str(each)) for each in words["examples"]]} if "examples" in words else {}
         return json.dumps(definition, ensure_ascii=False)
 
+    def in_statement(answers: dict[str, str]) -> dict[str, str]:
+        return {name: edit(answer) if name in QUESTIONS else answer for name, answer in answers.items()}
+
     def in_glossary(glossary: dict[str, str]) -> dict[str, str]:
         return {language: edit(lines) for language, lines in glossary.items()}
 
     _edit(project.examples.all(), text=edit, explanation=edit)
     _edit(project.guidelines.all(), text=edit, change=edit, glossary=in_glossary, definition=in_taxonomy)
     _edit(Scheme.objects.filter(project=project), definition=in_taxonomy)
-    _edit(project.releases.all(), taxonomy=in_taxonomy)
+    _edit(project.releases.all(), taxonomy=in_taxonomy, statement=in_statement)
+    _edit(Statement.objects.filter(project=project), answers=in_statement)
 
 
 def _edit(rows: QuerySet[Any], **edits: Callable[[Any], Any]) -> None:

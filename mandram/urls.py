@@ -2,6 +2,7 @@ from django.conf import settings
 from django.urls import include, path
 
 from mandram.pages import accounts, comments, imports, overview, people, privacy, projects, rounds, taxonomy
+from releases.views.sharing import shared
 
 project_pages = [
     *(
@@ -14,6 +15,7 @@ project_pages = [
 urlpatterns = [
     path("api/v1/projects/<slug:slug>/", include("annotation.api")),
     path("p/<slug:slug>/", include(project_pages)),
+    path("share/<slug:secret>/", shared, name="shared"),
     *accounts.urlpatterns,
     *projects.urlpatterns,
 ]

@@ -16,7 +16,8 @@ hypothesis.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     if not settings.POSTGRES:
         return
-    items[:] = [item for item in items if {"transactional_db", "install"} & set(item.fixturenames)]
+    storing = [item for item in items if {"transactional_db", "install"} & set(item.fixturenames)]
+    items[:] = [item for item in storing if not item.get_closest_marker("sqlite_only")]
     try:
         psycopg.connect(settings.POSTGRES, connect_timeout=3).close()
         with redis.Redis.from_url(settings.BROKER_URL, socket_connect_timeout=3) as broker:

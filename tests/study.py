@@ -20,8 +20,9 @@ from corpus.importing.staging import stage
 from corpus.jobs import finish_job
 from corpus.listing import list_comments
 from mandram.importing import start_import
-from releases.files import stream_zip
+from releases.export.packing import Export, stream_zip
 from releases.freezing import start_freeze
+from releases.options import Options
 
 HD, HT, TD, TT, COUNTER, HOPE, NONE = (leaf.key for leaf in presets()["homotransphobia"].leaves)
 REQUESTS = itertools.count()
@@ -129,14 +130,15 @@ class Study:
         record_consent(self.owner.member.pk)
         return sessions.start_session(self.owner.member, Choice(size))
 
-    def freeze(self, folds=2, seed=0):
-        return self.project.releases.get(version=finish_job(start_freeze(self.project, folds, seed)).result["version"])
+    def freeze(self, folds=2, seed=0, **options):
+        job = finish_job(start_freeze(self.project, Options(folds, seed, **options)))
+        return self.project.releases.get(version=job.result["version"])
 
 
-def files_of(release):
-    with zipfile.ZipFile(io.BytesIO(b"".join(stream_zip(release)))) as archive:
+def files_of(release, ids_only=False):
+    with zipfile.ZipFile(io.BytesIO(b"".join(stream_zip(Export(release, ids_only))))) as archive:
         return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
-def rows_of(release, name="data.jsonl"):
-    return [json.loads(line) for line in files_of(release)[name].splitlines()]
+def rows_of(release, name="data.jsonl", ids_only=False):
+    return [json.loads(line) for line in files_of(release, ids_only)[name].splitlines()]

@@ -139,8 +139,11 @@ def _beyond_chance(observed: float, chance: float) -> float | None:
     return (observed - chance) / (1 - chance) if chance < 1 - 1e-12 else None
 
 
+TENTATIVE = 0.667
+
+
 def reading(alpha: float) -> str:
     """Krippendorff's own thresholds, in plain words."""
     if alpha >= 0.8:
         return "Reliable"
-    return "Enough for tentative conclusions" if alpha >= 0.667 else "Too low to rely on"
+    return "Enough for tentative conclusions" if alpha >= TENTATIVE else "Too low to rely on"

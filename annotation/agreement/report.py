@@ -10,6 +10,7 @@ from annotation.agreement.alpha import measure, reading
 from annotation.agreement.metrics import metric_for
 from annotation.models import Vote
 from annotation.progress import Tally, study_rounds
+from annotation.sampling import Ints
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Level, Taxonomy
 from annotation.votes import choices_in, pattern_of
@@ -60,12 +61,15 @@ def measure_overall(project: Project, tallies: Iterable[Tally]) -> Rows:
     return measure_levels(taxonomy_of(project), count_patterns(tallies), interval=False)
 
 
-def measure_project(project: Project, tallies: list[Tally], metric: str = "nominal") -> dict[str, Rows]:
+def measure_project(
+    project: Project, tallies: list[Tally], metric: str = "nominal", among: Ints | None = None
+) -> dict[str, Rows]:
     """`results` has a row for each language and level, and `withheld` those that the votes are too coarse for.
 
     If any votes have been set aside, `with_set_aside` has the results as they would be with those votes too.
+    `among` has the ids of the tasks that were tallied, if not all were.
     """
-    taxonomy, changes = taxonomy_of(project), _set_aside(project)
+    taxonomy, changes = taxonomy_of(project), _set_aside(project, among)
     report: dict[str, Rows] = {"results": [], "withheld": [], "with_set_aside": []}
     for language in dict.fromkeys([ALL, *comment_languages(project)]):
         patterns = count_patterns(tallies, language)
@@ -84,14 +88,18 @@ def measure_project(project: Project, tallies: list[Tally], metric: str = "nomin
     return report
 
 
-def _set_aside(project: Project) -> list[Tally]:
+def _set_aside(project: Project, among: Ints | None) -> list[Tally]:
     """What to add to the tallies so that they have the votes that were set aside."""
     rounds, members = study_rounds(project), list(project.members.filter(labeller__set_aside=True))
-    votes = Vote.objects.filter(member__in=members, standing="aside", blind=True, task__replaced=False)
+    votes = Vote.objects.filter(member__in=members, standing="aside", blind=True)
     votes = votes.filter(task__state__in=IN_STUDY, task__round__in=rounds)
-    aside = defaultdict(list)
+    votes = votes.filter(task__replaced=False) if among is None else votes
+    aside: dict[tuple[int, str, str], list[str]] = defaultdict(list)
     for task, language, pattern, choice in votes.values_list("task", "task__language", "task__blind_pattern", "choice"):
         aside[task, language, pattern].append(choice)
+    if among is not None and aside:
+        tallied = set(among.tolist())
+        aside = {key: choices for key, choices in aside.items() if key[0] in tallied}
     return [
         Tally(rounds[0], False, IN_STUDY[0], language, True, "", "", each, change)
         for (_, language, pattern), choices in aside.items()

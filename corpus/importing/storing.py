@@ -13,6 +13,7 @@ from corpus.language import OTHER
 from corpus.models import ALL, Comment, Project, Source
 from corpus.parallel import spread
 from corpus.privacy import scrub
+from corpus.projects import comment_languages
 from corpus.sql import chunks, insert_rows, update_rows
 from corpus.text import amend_texts
 
@@ -44,6 +45,7 @@ class Work(NamedTuple):
     comment: int
     label: str
     votes: list[tuple[str, str]]
+    caveats: tuple[tuple[str, bool, bool], ...]
 
 
 class Chunk(NamedTuple):
@@ -61,6 +63,7 @@ def _safe_id(value: str) -> str:
 class Store:
     def __init__(self, project: Project, hasher: Hasher, layout: Layout, language: str) -> None:
         self.project, self.hasher, self.layout, self.language = project, hasher, layout, language
+        self.languages = comment_languages(project)
         self.erased = ErasedTexts(project)
         self.sources = self._find_sources()
         self.promoted: list[int] = []
@@ -113,7 +116,8 @@ class Store:
     def _comments(self, chunk: Chunk, cleaned: list[tuple[str, str, tuple[Any, ...]]]) -> list[tuple[Any, ...]]:
         layout, survey, report, comments = self.layout, self.layout.survey, chunk.report, []
         for (index, row), (held, language, text) in zip(chunk.new, cleaned, strict=True):
-            raw, origin_id, source_number, count, label, votes = row
+            raw, origin_id, source_number, count, label, votes, _, stated = row
+            language = stated if language and stated in self.languages else language
             pk, source, authors = layout.ids[index], self.sources[source_number], survey.authors[index]
             state = EXCLUDED if source.excluded else HELD if held else READY
             if self.erased.blocks(authors, text[3]):
@@ -139,7 +143,7 @@ class Store:
 
     def _work(self, chunk: Chunk) -> list[Work]:
         layout, stored, report, work = self.layout, self.layout.stored, chunk.report, []
-        for index, (_, _, _, count, label, votes) in chunk.rows:
+        for index, (_, _, _, count, label, votes, caveats, _) in chunk.rows:
             pk = layout.ids[index]
             if pk in stored.erased:
                 report.skip("erased on request", count)
@@ -151,7 +155,7 @@ class Store:
             elif not layout.is_new(index):
                 report.repeated += count
             if label or votes:
-                work.append(Work(pk, label, votes))
+                work.append(Work(pk, label, votes, caveats))
         return work
 
     def insert(self, comments: list[tuple[Any, ...]]) -> None:

@@ -141,7 +141,7 @@ class Survey:
                     if not row.platform:
                         (labelled if any(work) and not row.id else plain).append(len(self.keys))
                     self._note(row, work[0])
-                    rows.append((row.text, row.id, self._source(row, report), row.rows, *work))
+                    rows.append((row.text, row.id, self._source(row, report), row.rows, *work, row.language))
                     people.append((row.names, row.author_ids))
             marshal.dump(marshal.dumps((len(self.reports) - 1, rows)), self.spool)
             self.chunks += 1
@@ -149,12 +149,12 @@ class Survey:
             if len(self.unknown) >= MOST_UNKNOWN:
                 return
 
-    def _existing_work(self, row: Row, report: FileReport) -> tuple[str, list[tuple[str, str]]] | None:
+    def _existing_work(self, row: Row, report: FileReport) -> tuple[str, list[tuple[str, str]], Any] | None:
         if not row.labels and not row.votes:
-            return "", []
+            return "", [], ()
         try:
             votes = [(annotator, choice) for annotator, spellings in row.votes if (choice := self._choice(spellings))]
-            return self._choice(row.labels), votes
+            return self._choice(row.labels), votes, row.caveats
         except Refused as refusal:
             report.reject(row.line, str(refusal), row.rows)
             return None

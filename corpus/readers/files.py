@@ -14,6 +14,8 @@ from corpus.readers.documents import is_json
 from corpus.readers.limits import LIMITS, check_limit, check_size
 from corpus.readers.parts import Evidence, Part
 from corpus.readers.records import open_records
+from corpus.readers.release import SCRAPER, find_release, release_records
+from corpus.readers.scrapers import open_scraper
 from corpus.readers.streams import OpenBytes, encoding_of, gunzip, open_text, open_zip, read_head, unzip
 from corpus.readers.workbooks import check_workbook, is_workbook, open_sheets
 
@@ -79,6 +81,8 @@ def _open_text(source: OpenBytes, head: bytes, name: str, columns: Columns, is_l
 
 
 def _open_members(archive: zipfile.ZipFile, name: str, columns: Columns, is_label: IsLabel) -> list[Part]:
+    if found := find_release(archive):
+        return [open_scraper(SCRAPER, [], partial(release_records, archive, *found), "zip", name, columns, is_label)]
     members = [each for each in archive.infolist() if _DATA_MEMBER.fullmatch(each.filename.rpartition("/")[2])]
     if not members:
         raise Refused("The zip has no CSV, TSV, XLSX, JSON or text file in it.")

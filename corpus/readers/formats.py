@@ -19,6 +19,8 @@ class Scraper:
     texts: tuple[str, ...]
     # Every field that is read, if records are flat and so may come as a table.
     fields: tuple[str, ...] = ()
+    # It reads its own labels and votes.
+    labelled: bool = False
 
 
 def dig(value: Any, *path: str) -> Any:

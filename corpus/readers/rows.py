@@ -28,6 +28,9 @@ class Row:
     labels: tuple[str, ...] = ()
     # (annotator, labels) in file order, a repeated annotator included.
     votes: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    # (annotator, independent, set aside) for each vote that is not simply counted. Only a release has these two.
+    caveats: tuple[tuple[str, bool, bool], ...] = ()
+    language: str = ""
     # How many of the file's rows this stands for: several in a table with a row per vote, and 0 for a
     # comment that the file carries only as another's context.
     rows: int = 1

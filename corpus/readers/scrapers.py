@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from corpus.readers import names, twitter, youtube
+from corpus.readers import names, release, twitter, youtube
 from corpus.readers.cells import as_cell
 from corpus.readers.columns import Columns, IsLabel, fold
 from corpus.readers.documents import Json
@@ -14,7 +14,7 @@ from corpus.readers.parts import Part, Result
 from corpus.readers.rows import Rejected, Row
 from corpus.readers.tables import ReadCells
 
-_SCRAPERS = youtube.SCRAPERS + twitter.SCRAPERS
+_SCRAPERS = (*youtube.SCRAPERS, *twitter.SCRAPERS, release.SCRAPER)
 
 
 def recognise(sample: Sequence[tuple[Json, Json]], given: Columns) -> Scraper | None:
@@ -23,6 +23,7 @@ def recognise(sample: Sequence[tuple[Json, Json]], given: Columns) -> Scraper | 
         if any(scraper.matches(record, envelope) for record, envelope in sample[:50]):
             own_text = not given.text or fold(given.text) in map(fold, scraper.texts)
             others = given.id or given.parent or given.author or given.video or given.item or given.context
+            others = others or (scraper.labelled and (given.label is not None or given.votes or given.flags))
             return scraper if own_text and not others else None
     return None
 
@@ -65,7 +66,7 @@ def open_scraper(
     given: Columns,
     is_label: IsLabel,
 ) -> Part:
-    columns, warnings = _added_columns(scraper, sample, given, is_label)
+    columns, warnings = (Columns(), []) if scraper.labelled else _added_columns(scraper, sample, given, is_label)
     added = columns.named()
 
     def results() -> Iterator[Result]:

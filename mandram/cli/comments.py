@@ -11,8 +11,28 @@ from mandram.cli.output import listed, reports, wait_for, with_database
 SHOWN_REJECTIONS = 20
 
 
+def _packed_release(folder: Path) -> Iterator[tuple[str, BinaryIO]]:
+    import tempfile
+    import zipfile
+
+    from django.conf import settings
+
+    from corpus.readers.release import MANIFEST, READ
+
+    if not (folder / MANIFEST).exists():
+        raise Refused(f"{folder} is a folder, and not a release. Name the files in it.")
+    with tempfile.TemporaryFile(dir=settings.STAGING) as file:
+        with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+            for name in filter(lambda name: (folder / name).exists(), READ):
+                archive.write(folder / name, name)
+        yield folder.resolve().name, file
+
+
 def _opened(paths: tuple[Path, ...]) -> Iterator[tuple[str, BinaryIO]]:
     for path in paths:
+        if path.is_dir():
+            yield from _packed_release(path)
+            continue
         with path.open("rb") as file:
             if not file.seekable():
                 raise Refused(f"{path} is a pipe. Save it as a file first.")
@@ -21,7 +41,7 @@ def _opened(paths: tuple[Path, ...]) -> Iterator[tuple[str, BinaryIO]]:
 
 @click.command("import")
 @click.argument("project")
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--text", metavar="COL", help="The column of comments.")
 @click.option("--label", metavar="COL", help='The column of labels, or "" for none.')
 @click.option("--votes", metavar="COL,COL", help="A column for each annotator.")
@@ -36,7 +56,7 @@ def _opened(paths: tuple[Path, ...]) -> Iterator[tuple[str, BinaryIO]]:
 def import_files(
     project: str, files: tuple[Path, ...], language: str, mapped: tuple[str, ...], **columns: Any
 ) -> tuple[dict[str, Any], str]:
-    """Import scrapes or tables. Formats and columns are recognised from the content."""
+    """Import scrapes, tables or a release. Formats and columns are recognised from the content."""
     from corpus.importing.staging import stage
     from corpus.models import Job
     from corpus.projects import find_project
@@ -104,4 +124,6 @@ def erase(project: str, ids: tuple[str, ...], authors: tuple[str, ...], dry_run:
         wait_for(curation.erase(found, plan))
     versions = ", ".join(map(str, plan.releases)) or "none"
     text = f"{'Would erase' if dry_run else 'Erased'} {len(plan.comments):,} comments. Releases affected: {versions}."
-    return {"erased": len(plan.comments), "releases": plan.releases}, text
+    people = [f"Tell {person['name']} <{person['email']}>, who has a copy." for person in plan.to_tell]
+    data = {"erased": len(plan.comments), "releases": plan.releases, "to_tell": plan.to_tell}
+    return data, "\n".join([text, *people])

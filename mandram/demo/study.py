@@ -32,6 +32,7 @@ from corpus.models import Member, Project, Role
 from corpus.sql import locked
 from mandram.importing import start_import
 from releases.freezing import start_freeze
+from releases.options import Options
 
 SLUG = "demo-study"
 LANGUAGES = ["en", "ta", "ta-en"]
@@ -64,7 +65,7 @@ def build_study(say: Callable[[str], object]) -> None:
     _simulate_votes(project, script)
     _settle_some(visitors[Role.ADJUDICATOR], script)
     say("Freezing a release and training its baselines…")
-    finish_job(start_freeze(project))
+    finish_job(start_freeze(project, Options()))
     finish_job(start_suite(project.releases.get()))
     sessions.start_session(visitors[Role.ADJUDICATOR], Choice(5, "en"))
     built.touch()

@@ -1,5 +1,4 @@
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,7 +8,7 @@ from annotation import quality
 from annotation.background import summarise_background
 from annotation.labellers import change_member, labeller_of
 from annotation.quality import work_records
-from corpus.access import COORDINATORS, project_page
+from corpus.access import COORDINATORS, project_page, public_address
 from corpus.accounts import add_member, issue_link
 from corpus.errors import Refused
 from corpus.forms import checked
@@ -28,9 +27,7 @@ def _list(request: HttpRequest, coordinator: Member, linked: Member | None = Non
         "background": summarise_background(project),
     }
     if linked:
-        base = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
-        local = request.get_host().startswith(("127.", "localhost", "[::1]")) and not settings.PUBLIC_URL
-        context |= {"linked": linked, "link": base + issue_link(linked.user, by=coordinator), "local": local}
+        context |= {"linked": linked, **public_address(request, issue_link(linked.user, by=coordinator))}
     return render(request, "projects/people.html", context)
 
 

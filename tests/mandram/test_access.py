@@ -15,7 +15,7 @@ from corpus.models import Link
 from mandram.logs import PrivateFormatter
 from tests.study import HD, HOPE, HT, NONE, Person
 
-PUBLIC = {"health", "join", "login", "logout", "language"}
+PUBLIC = {"health", "join", "login", "logout", "language", "shared"}
 SIGNED_IN = {"projects", "new-project"}
 MEMBERS = {"overview", "label", "stop", "guidelines", "session", "session-contribute"}
 MEMBERS |= {"api-consent", "api-next", "api-votes", "api-skips", "api-flags", "api-context"}
@@ -23,6 +23,7 @@ MEMBERS |= {"practice", "own-votes", "preferences"}
 FACILITATORS = {"agreement", "disputes", "session-command", "confusions", "decisions", "minutes"}
 COORDINATORS = {"job", "people", "person", "imports", "upload", "comments", "comment", "sources", "review", "privacy"}
 COORDINATORS |= {"erase", "progress", "releases", "release", "download", "baselines"}
+COORDINATORS |= {"statement", "compare", "sharing"}
 COORDINATORS |= {"rounds", "examples", "settings", "hours", "edit-guidelines", "taxonomy", "taxonomy-file", "consensus"}
 
 
@@ -80,7 +81,7 @@ def test_another_projects_ids_are_not_found(make_study):
     fill(study)
     intruder, comment = other.person("intruder", "coordinator"), study.comment("plain")
     for name, address in addresses(study, "other"):
-        if name in {"job", "person", "comment", "session", "release", "download", "minutes"}:
+        if name in {"job", "person", "comment", "session", "release", "download", "minutes", "sharing"}:
             assert intruder.client.get(address).status_code == 404, name
     assert intruder.post("review/", id=comment.pk, action="clear").status_code == 404
     assert intruder.post("sources/", source=comment.source_id, reason="spite").status_code == 404

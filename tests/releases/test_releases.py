@@ -9,7 +9,7 @@ import pytest
 from annotation.queueing import hold_comment
 from corpus.errors import Refused
 from mandram import curation
-from releases.files import write_folder
+from releases.export.packing import write_release
 from tests.study import HD, HOPE, HT, NONE, files_of, rows_of, scrape, table
 
 AWKWARD = '=1+1 அன்பு, "மேற்கோள்"\r\n\tஅடுத்த\u2028வரி 🏳️‍🌈'
@@ -107,7 +107,7 @@ def test_refusals(study, tmp_path):
         study.freeze(folds=5)
     (tmp_path / "README.md").write_text("mine")
     with pytest.raises(Refused, match="has other files"):
-        write_folder(release := study.freeze(), tmp_path)
+        write_release(release := study.freeze(), tmp_path)
     assert (release.version, (tmp_path / "README.md").read_text()) == (1, "mine")
 
 

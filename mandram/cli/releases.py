@@ -1,0 +1,95 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from corpus.errors import Refused
+from mandram.cli.output import reports, table, wait_for
+
+Report = tuple[dict[str, Any], str]
+
+
+@click.command()
+@click.argument("project")
+@click.option("--folds", default=5, show_default=True)
+@reports
+def checklist(project: str, folds: int) -> Report:
+    """What to look at before freezing a release."""
+    from corpus.projects import find_project
+    from releases.checklist import checklist
+
+    finished, checks = checklist(find_project(project), folds)
+    lines = [f"Look: {' '.join(check.findings)}" if check.findings else f"Fine: {check.fine}" for check in checks]
+    found = {check.name: check.findings for check in checks}
+    return {"finished": finished, "findings": found}, "\n".join(
+        [f"{finished:,} comments have all their votes.", *lines]
+    )
+
+
+@click.command()
+@click.argument("project")
+@click.option("--out", required=True, type=click.Path(path_type=Path), help="A folder, or a file ending in .zip.")
+@click.option("--folds", default=5, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+@click.option("--split", default="80,10,10", show_default=True, help="Percentages for train, dev and test.")
+@click.option("--together", default="copies", show_default=True, help="Or threads or videos: what shares a fold.")
+@click.option("--rewordings", is_flag=True, help="Also keep comments that share most of their words in one fold.")
+@click.option("--context", is_flag=True, help="Include what came before each comment, and keep threads together.")
+@click.option("--statement", type=click.File("rb"), help="A TOML file of answers for the data statement.")
+@click.option("--ids-only", is_flag=True, help="Write the platform's ids in place of the text.")
+@click.option("--version", type=int, help="Write this earlier release again, in place of freezing a new one.")
+@reports
+def release(project: str, out: Path, version: int | None, statement: Any, ids_only: bool, **choices: Any) -> Report:
+    """Freeze a release and write its files."""
+    import tomllib
+
+    from corpus.projects import find_project
+    from releases.export.packing import check_destination, write_release
+    from releases.freezing import find_release, start_freeze
+    from releases.options import Options
+    from releases.statement import save_statement
+    from releases.tables import LOSSES
+
+    found, options = find_project(project), Options(**choices)
+    if version is not None and (statement or options != Options()):
+        raise Refused("A frozen release cannot be changed. Leave out --version to freeze a new one.")
+    check_destination(out)
+    if statement:
+        try:
+            save_statement(found, tomllib.loads(statement.read().decode("utf-8-sig")))
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise Refused(f"The statement is not TOML in UTF-8: {error}.") from None
+    if version is None:
+        version = wait_for(start_freeze(found, options)).result["version"]
+    frozen = find_release(found, version)
+    items, summary = write_release(frozen, out, ids_only), frozen.summary
+    lines = [f"Release {version}: {items:,} comments, written to {out}."]
+    lines += [f"Left out: {count:,}. {LOSSES[why]}." for why, count in summary["left_out"].items() if count]
+    if items < summary["items"]:
+        lines.append(
+            f"Left out: {summary['items'] - items:,}. Erased or withdrawn since{', or with no id' * ids_only}."
+        )
+    if summary["moved"]:
+        lines.append(f"Moved to join a new copy: {summary['moved']:,}. The manifest lists them.")
+    data = {"version": version, "items": items} | {name: summary[name] for name in ("left_out", "moved", "warnings")}
+    return data, "\n".join([*lines, *summary["warnings"]])
+
+
+@click.command()
+@click.argument("project")
+@click.argument("old", type=int)
+@click.argument("new", type=int)
+@reports
+def compare(project: str, old: int, new: int) -> Report:
+    """What changed between two releases."""
+    from corpus.projects import find_project
+    from releases.comparing import KINDS, compare
+    from releases.freezing import find_release
+
+    found = find_project(project)
+    changed = compare(find_release(found, old), find_release(found, new))
+    lines = [f"{KINDS[kind]}: {size:,}" for kind, size in changed.counts.items()]
+    for each in changed.tables():
+        if each.rows:
+            lines += ["", table([dict(zip(each.header, row, strict=True)) for row in each.rows], each.header)]
+    return {"counts": changed.counts, "changes": [each.as_data() for each in changed.changes]}, "\n".join(lines)

@@ -1,0 +1,115 @@
+"""What a coordinator should look at before freezing. None of it stops a freeze."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from django.db.models import F
+
+from adjudication.disputes import count_disputes, current_decisions, judge_of
+from annotation.agreement.report import count_patterns, measure_levels
+from annotation.models import Task
+from annotation.progress import Tally, study_rounds, tally_tasks
+from annotation.routing import routable
+from annotation.schemes import taxonomy_of
+from annotation.taxonomy import split
+from corpus.listing import held_comments
+from corpus.models import ALL, Comment, Project
+from corpus.sql import chunks
+from releases import concerns
+from releases.statement import answers_of, unanswered
+
+READY = Comment.State.READY
+JUDGED_FROM = ("pattern", "given", "required")
+
+
+@dataclass
+class Check:
+    name: str
+    # What is wrong; empty if nothing is.
+    findings: list[str]
+    # What to say when nothing is.
+    fine: str
+    groups: list[int] = field(default_factory=list)
+
+
+def _count(number: int, consequence: str) -> list[str]:
+    return [f"{number:,} comment{' is' if number == 1 else 's are'} {consequence}."] if number else []
+
+
+def checklist(project: Project, folds: int) -> tuple[int, list[Check]]:
+    """How many comments have all their votes, and the checks."""
+    taxonomy, tallies = taxonomy_of(project), tally_tasks(project)
+    ready = [each for each in tallies if each.state == READY]
+    unfinished = sum(each.tasks for each in ready if not each.finished and routable(each.state, each.language))
+    agreement = [
+        row | {"language": language}
+        for language in project.languages or [ALL]
+        for row in measure_levels(taxonomy, count_patterns(ready, language), interval=False)
+    ]
+    decided = dict(current_decisions(project).values_list("task", "choice"))
+    choices, copies = _choices(project, ready), _labelled_copies(project, decided)
+    conflicts = concerns.conflicting_groups(taxonomy, ((group, choice) for group, _, choice in copies))
+
+    rare = []
+    for level in taxonomy.usable_levels(choice for _, choice in choices):
+        classes = {choice: split(taxonomy.at(level, choice)) for _, choice in choices}
+        sizes: Counter[tuple[str, str]] = Counter()
+        for (language, choice), size in choices.items():
+            sizes.update({(language, key): size for key in classes[choice]})
+        # Copies share a fold, so they count once.
+        alike = Counter((group, language, key) for group, language, choice in copies for key in classes.get(choice, ()))
+        for (_, language, key), size in alike.items():
+            sizes[language, key] -= size - 1
+        rare += concerns.rare_classes(taxonomy, level, (pair for pair, size in sizes.items() if size < folds))
+
+    disputes, blank = count_disputes(project, tallies).total(), len(unanswered(answers_of(project)))
+    measured = any(row["alpha"] is not None for row in agreement)
+    return sum(each.tasks for each in ready if each.finished), [
+        Check("disputes", _count(disputes, "in dispute, and will have only the levels agreed on"), "No open dispute."),
+        Check("unfinished", _count(unfinished, "unfinished, and will be left out"), "Nothing is unfinished."),
+        Check("held", _count(held_comments(project).count(), "held for review, and will be left out"), "None is held."),
+        Check(
+            "alpha",
+            concerns.low_alphas(taxonomy, agreement),
+            "Alpha is high enough on every level." if measured else "There are no votes to measure agreement on.",
+        ),
+        Check("conflicts", concerns.conflict_warning(len(conflicts)), "No copies have conflicting labels.", conflicts),
+        Check("rare", rare, f"Every class is large enough for {folds} folds."),
+        Check(
+            "statement",
+            [f"The data statement has {blank} unanswered question{'s' * (blank != 1)}."] * bool(blank),
+            "The data statement is complete.",
+        ),
+    ]
+
+
+def _choices(project: Project, tallies: list[Tally]) -> Counter[tuple[str, str]]:
+    """How many comments in each language have each settled label."""
+    judge, choices = judge_of(project), Counter[tuple[str, str]]()
+    for each in tallies:
+        if each.finished:
+            choices[each.language, judge(each.pattern, each.given, "", each.round.required).choice] += each.tasks
+    decisions = current_decisions(project).filter(task__state=READY, task__replaced=False).exclude(choice="")
+    for language, finished, choice, pattern, given, required in decisions.values_list(
+        "task__language", "task__finished", "choice", *(f"task__{name}" for name in JUDGED_FROM)
+    ):
+        choices[language, judge(pattern, given, "", required).choice] -= finished
+        choices[language, choice] += 1
+    return Counter({pair: size for pair, size in choices.items() if pair[1] and size})
+
+
+def _labelled_copies(project: Project, decided: dict[int, str]) -> list[tuple[int, str, str]]:
+    """The group, language and settled label of each comment that has a copy."""
+    # Without a filter on the project, this reads only the index of groups.
+    groups = set(Comment.objects.exclude(group=F("id")).values_list("group", flat=True))
+    judge, rounds, copies = judge_of(project), {each.pk for each in study_rounds(project)}, []
+    tasks = Task.objects.values_list(
+        "id", "round", "replaced", "state", "finished", "comment__group", "language", *JUDGED_FROM
+    )
+    for chunk in chunks(groups):
+        for pk, round_id, replaced, state, finished, group, language, pattern, given, required in tasks.filter(
+            comment__group__in=chunk
+        ):
+            if round_id in rounds and not replaced and state == READY and (finished or pk in decided):
+                copies.append((group, language, judge(pattern, given, decided.get(pk, ""), required).choice))
+    return [each for each in copies if each[2]]

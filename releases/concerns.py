@@ -1,0 +1,49 @@
+"""What a researcher should be warned of. The checklist says it before a freeze, and the release after."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+from annotation.agreement.alpha import TENTATIVE
+from annotation.taxonomy import Level, Taxonomy
+from corpus.language import language_name
+from corpus.models import ALL
+
+
+def in_language(language: str) -> str:
+    return "" if language == ALL else f" in {language_name(language)}"
+
+
+def low_alphas(taxonomy: Taxonomy, agreement: Iterable[Mapping[str, Any]]) -> list[str]:
+    titles = {level.name: level.title for level in taxonomy.levels}
+    low = [
+        f"{row['alpha']:.2f} at {titles[row['level']]}{in_language(row['language'])}"
+        for row in agreement
+        if row["alpha"] is not None and row["alpha"] < TENTATIVE
+    ]
+    return [f"Alpha is below {TENTATIVE}, too low to rely on: {'; '.join(low)}."] if low else []
+
+
+def rare_classes(taxonomy: Taxonomy, level: Level, rare: Iterable[tuple[str, str]]) -> list[str]:
+    """Takes a language and a label's key for each."""
+    names = [taxonomy.labels[key].name + in_language(language) for language, key in sorted(rare)]
+    return [f"At {level.title}, too rare to be in every fold: {', '.join(names)}."] if names else []
+
+
+def conflicting_groups(taxonomy: Taxonomy, labelled: Iterable[tuple[int, str]]) -> list[int]:
+    """Takes groups of copies and their members' choices. A coarser label does not conflict with one below it."""
+
+    @cache
+    def conflict(choices: frozenset[str]) -> bool:
+        return any(len({taxonomy.at(level, each) for each in choices} - {""}) > 1 for level in taxonomy.levels)
+
+    groups = defaultdict(set)
+    for group, choice in labelled:
+        groups[group].add(choice)
+    return sorted(group for group, choices in groups.items() if conflict(frozenset(choices)))
+
+
+def conflict_warning(groups: int) -> list[str]:
+    sets = "1 set of copies has" if groups == 1 else f"{groups:,} sets of copies have"
+    return [f"{sets} conflicting labels."] if groups else []

@@ -1,0 +1,58 @@
+"""Links that let a researcher download a release, and the record of who did."""
+
+import secrets
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from corpus.accounts import digest
+from corpus.errors import Refused
+from corpus.models import Project
+from releases.files import check_variant
+from releases.models import Download, Release, Share
+
+LONGEST_DAYS = 365
+TERMS = [
+    "I will use it only for research, or to protect people from abuse.",
+    "I will not try to identify, locate, contact or profile anyone who wrote, is named in or labelled a comment.",
+    "I will not use it to harass people, to infer anyone's sexuality or gender, or to generate abuse.",
+    "I will keep it secure, and will not publish it or pass it on without the makers' permission.",
+    "When I am told that a comment has been erased, I will delete my copies and download it again.",
+]
+
+
+def issue_share(release: Release, note: str, days: int, ids_only: bool = False) -> tuple[Share, str]:
+    """The share, and its link's path. Only a digest is stored, so it cannot be shown again."""
+    note = " ".join(note.replace("\0", "").split())
+    if not 0 < len(note) <= 200:
+        raise Refused("Say whom the link is for, in up to 200 characters.")
+    if not 1 <= days <= LONGEST_DAYS:
+        raise Refused(f"A link works for 1 to {LONGEST_DAYS} days.")
+    check_variant(release, ids_only)
+    secret, expires = secrets.token_urlsafe(24), timezone.now() + timedelta(days=days)
+    share = release.shares.create(digest=digest(secret), note=note, ids_only=ids_only, expires=expires)
+    return share, reverse("shared", args=[secret])
+
+
+def revoke_share(share: Share) -> None:
+    share.revoked = True
+    share.save(update_fields=["revoked"])
+
+
+def live_share(secret: str) -> Share | None:
+    share = Share.objects.select_related("release__project").filter(digest=digest(secret)).first()
+    return share if share and share.works else None
+
+
+def downloads_of(project: Project, versions: Iterable[int]) -> QuerySet[Download]:
+    found = Download.objects.filter(share__release__project=project, share__release__version__in=list(versions))
+    return found.select_related("share").order_by("created")
+
+
+def people_to_tell(project: Project, versions: Iterable[int]) -> list[dict[str, str]]:
+    """Everyone who has downloaded one of these versions through a link, once each."""
+    people = downloads_of(project, versions).values("name", "email", "affiliation")
+    return list({person["email"].casefold(): dict(person) for person in people}.values())  # type: ignore[arg-type]

@@ -1,0 +1,104 @@
+"""The counts and warnings that are frozen with a release."""
+
+from collections import Counter, defaultdict
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from django.db.models import Max, Min
+
+from annotation.background import FEWEST, count_answered, summarise_background
+from annotation.taxonomy import Taxonomy, split
+from corpus.models import Batch, Project
+from releases import concerns
+from releases.gathering import Items
+from releases.options import SPLITS, Options
+from releases.placing import NOWHERE, Places
+
+# A fold this many times its share is worth a warning.
+UNEVEN = 1.5
+
+
+def summarise(taxonomy: Taxonomy, items: Items, places: Places, options: Options) -> dict[str, Any]:
+    cells = Counter(zip(items.kinds, places.folds.tolist(), places.splits.tolist(), strict=True))
+    cells = Counter({cell: size for cell, size in cells.items() if cell[0].choice})
+    gold, levels, warnings = places.folds != NOWHERE, [], []
+    usable = taxonomy.usable_levels(kind.choice for kind, *_ in cells)
+    if withheld := [level.title for level in taxonomy.levels if level not in usable]:
+        warnings.append(f"There is no column for {' or '.join(withheld)}: a whole branch has only coarser labels.")
+    for level in usable:
+        rows: dict[tuple[str, str], dict[str, list[int]]]
+        rows = defaultdict(lambda: {"folds": [0] * options.folds, "splits": [0] * len(SPLITS)})
+        covered = 0
+        for (kind, fold, part), size in cells.items():
+            keys = split(taxonomy.at(level, kind.choice))
+            covered += size * bool(keys)
+            for key in keys:
+                rows[kind.language, key]["folds"][fold] += size
+                rows[kind.language, key]["splits"][part] += size
+        classes = [
+            {"language": language, "label": key, **rows[language, key]}
+            for language, key in sorted(rows, key=lambda pair: (pair[0], level.keys.index(pair[1])))
+        ]
+        levels.append({"name": level.name, "items": covered, "classes": classes})
+        if covered < cells.total():
+            warnings.append(f"Only {covered:,} of the {cells.total():,} comments have a label at {level.title}.")
+        warnings += concerns.rare_classes(taxonomy, level, (pair for pair in rows if not all(rows[pair]["folds"])))
+
+    shared = np.flatnonzero(np.isin(items.groups, items.groups[items.groups != items.comments]))
+    copies = zip(items.groups[shared].tolist(), (items.kinds[at].choice for at in shared), strict=True)
+    warnings += concerns.conflict_warning(len(concerns.conflicting_groups(taxonomy, copies)))
+    warnings += concerns.low_alphas(taxonomy, items.facts["agreement"])
+    sizes = np.unique(places.groups[gold], return_counts=True)[1]
+    if sizes.max() > max(UNEVEN * gold.sum() / options.folds, 10):
+        warnings.append(f"The folds are uneven: {sizes.max():,} of the {gold.sum():,} comments must stay together.")
+    rules, drawn = Counter[str](), Counter[str]()
+    for (kind, *_), size in cells.items():
+        rules[kind.rule] += size
+        drawn[kind.drawn] += size
+    return items.facts | {
+        "items": cells.total(),
+        "groups": len(sizes),
+        "options": asdict(options),
+        "splits": dict(zip(SPLITS, np.bincount(places.splits[gold], minlength=len(SPLITS)).tolist(), strict=True)),
+        "rules": dict(sorted(rules.items())),
+        "drawn": dict(sorted(drawn.items())),
+        "sampled": int(items.sampled[gold].sum()),
+        "moved": len({move[0] for move in places.moves}),
+        "levels": levels,
+        "warnings": warnings,
+    }
+
+
+def provenance(project: Project) -> dict[str, Any]:
+    """Where the comments and labels came from. It names no file or video, which would lead to the commenters."""
+    batches = Batch.objects.filter(job__project=project, stored=True)
+    formats, rows = Counter[str](), Counter[str]()
+    for report in batches.order_by("pk").values_list("report", flat=True):
+        rows.update({name: report[name] for name in ("read", "repeated", "skipped", "rejected", "masked")})
+        for file in report["files"]:
+            formats[file["format"]] += file["imported"]
+    days = batches.aggregate(Min("job__created"), Max("job__created")).values()
+    return {
+        "formats": +formats,
+        "file_rows": rows,
+        "imported": [f"{day:%Y-%m-%d}" for day in days if day],
+        "exclusions": sorted(set(project.sources.exclude(excluded="").values_list("excluded", flat=True))),
+        "consensus": {
+            "annotators": project.annotators,
+            "agreeing": project.scheme.agreeing or "all",
+            "imported_votes": project.scheme.imported_rule,
+        },
+        "background": _background(project),
+    }
+
+
+def _background(project: Project) -> dict[str, Any]:
+    """Repeats the last version's counts until several more people have answered, or the difference between two
+    versions would give away a newcomer's answers."""
+    answered = count_answered(project)
+    last = project.releases.filter(ready=True).order_by("version").values_list("summary__background", flat=True).last()
+    if last and last["counts"] and abs(answered - last["answered"]) < FEWEST:
+        return dict(last)
+    counts = [[str(ask), str(answer), size] for ask, shown in summarise_background(project) for answer, size in shown]
+    return {"answered": answered if counts else 0, "counts": counts}

@@ -1,0 +1,115 @@
+"""A release in figures, for its page and its card. The first six follow Chakravarthi et al. (2021)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from annotation.schemes import parse
+from corpus.language import language_name
+from corpus.models import ALL
+from corpus.tables import Table
+from releases.models import Release
+from releases.options import SPLITS
+
+LOSSES = {
+    "erased": "Erased on request",
+    "excluded": "From an excluded source",
+    "held": "Held for possible personal data",
+    "other language": "In another language",
+    "copies": "Exact copies, labelled once",
+    "examples": "Used to train or check annotators",
+    "unfinished": "Not yet fully labelled",
+    "unresolved": "Disputed on every level",
+}
+SKIPS = {"repeated": "Seen before", "skipped": "Empty, retweets or adverts", "rejected": "Unreadable"}
+
+
+def language_title(code: str) -> str:
+    return "All" if code == ALL else language_name(code)
+
+
+def _sizes(name: str, title: str, note: str, sizes: Mapping[str, list[int]]) -> Table:
+    rows = [[language_title(language), *row] for language, row in sizes.items()]
+    total = [["Total", *map(sum, zip(*sizes.values(), strict=True))]] * (len(rows) > 1)
+    return Table(name, title, note, ["Language", "Comments", "Tokens", "Characters"], rows + total)
+
+
+def corpus_tables(release: Release) -> list[Table]:
+    summary, taxonomy = release.summary, parse(release.taxonomy)
+    people = [[language_title(language), *row] for language, row in summary["annotators"].items() if row[0]]
+    tables = [
+        _sizes("raw", "The raw comments", "All that were imported. A token is a run between spaces.", summary["raw"]),
+        Table("annotators", "Annotators", "Whose votes are released.", ["Language", "Annotators", "Votes"], people),
+        _sizes("released", "The released comments", "Those that have a label.", summary["released"]),
+    ]
+    for level in summary["levels"]:
+        cut = next(each for each in taxonomy.levels if each.name == level["name"])
+        sizes = {(row["label"], row["language"]): sum(row["folds"]) for row in level["classes"]}
+        languages = sorted({language for _, language in sizes})
+        rows: list[list[Any]] = [
+            [taxonomy.labels[key].name, *(sizes.get((key, each), 0) for each in languages)] for key in cut.keys
+        ]
+        rows.append(["Total", *map(sum, list(zip(*rows, strict=True))[1:])])
+        header = ["Label", *map(language_title, languages)]
+        if len(languages) > 1:
+            header, rows = [*header, "All"], [[*row, sum(row[1:])] for row in rows]
+        note = "A comment can have several of these." if cut.multi_label else f"{level['items']:,} comments."
+        tables.append(Table(f"labels-{cut.name}", f"Labels at {cut.title}", note, header, rows))
+    return tables
+
+
+def background_table(release: Release) -> Table:
+    note = (
+        "Optional answers from everyone who joined the project. A count is suppressed unless it covers at least "
+        "three people and leaves out at least three, and none is split by language, so that nobody is singled out."
+    )
+    rows = release.summary["background"]["counts"]
+    return Table("background", "Who the annotators are", note, ["Question", "Answer", "People"], rows)
+
+
+def loss_table(release: Release) -> Table:
+    summary = release.summary
+    read, lost = summary["file_rows"], summary["left_out"]
+    rows = [["Rows in the files", read["read"]]] if read else []
+    rows += [[why, -read[name]] for name, why in SKIPS.items() if read.get(name)]
+    stored = summary["items"] + sum(lost.values())
+    if rows and (rest := stored - sum(row[1] for row in rows)):
+        rows.append(["Rows joined as votes on one comment, or erased on arrival", rest])
+    rows += [["Comments imported", stored], *([why, -lost[name]] for name, why in LOSSES.items() if lost.get(name))]
+    rows.append(["Released with a label", summary["items"]])
+    return Table("losses", "From raw to released", "What was left out, and why.", ["Step", "Count"], rows)
+
+
+def agreement_table(release: Release) -> Table:
+    note = (
+        "Krippendorff's alpha of the released independent votes, before any adjudication: 1 is full agreement and 0 "
+        "is chance. Low and high bound its 95% bootstrap interval."
+    )
+    summary, fields = release.summary, ("alpha", "low", "high", "items")
+    aside = {(row["language"], row["level"]): row["alpha"] for row in summary["agreement_with_votes_set_aside"]}
+    rows = [
+        [language_title(row["language"]), row["level"], *(row[name] for name in fields)]
+        + [aside.get((row["language"], row["level"]))] * bool(aside)
+        for row in summary["agreement"]
+        if row["items"]
+    ]
+    header = ["Language", "Level", "Alpha", "Low", "High", "Comments", *["With votes set aside"] * bool(aside)]
+    return Table("agreement", "Agreement", note, header, rows)
+
+
+def fold_tables(release: Release) -> list[Table]:
+    taxonomy = parse(release.taxonomy)
+    titles = {level.name: level.title for level in taxonomy.levels}
+    header = ["Language", "Label", *(f"Fold {fold}" for fold in range(release.folds)), *map(str.title, SPLITS)]
+    return [
+        Table(
+            f"folds-{level['name']}",
+            f"Folds and splits at {titles[level['name']]}",
+            "",
+            header,
+            [
+                [language_title(row["language"]), taxonomy.labels[row["label"]].name, *row["folds"], *row["splits"]]
+                for row in level["classes"]
+            ],
+        )
+        for level in release.summary["levels"]
+    ]

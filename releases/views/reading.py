@@ -1,0 +1,78 @@
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+
+from annotation.schemes import parse
+from corpus.access import COORDINATORS, project_page
+from corpus.forms import whole_number
+from corpus.models import Comment, Member
+from corpus.spreadsheets import csv_lines
+from releases import tables
+from releases.comparing import KINDS, compare
+from releases.export.packing import Export, stream_zip
+from releases.files import amendments
+from releases.freezing import ready_releases
+from releases.models import Release
+from releases.statement import unanswered
+
+SHOWN_CHANGES = 100
+
+
+def release_of(member: Member, version: int) -> Release:
+    return get_object_or_404(ready_releases(member.project), version=version)
+
+
+def _attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": content_disposition_header(True, name) or ""}
+
+
+def zip_response(release: Release, ids_only: bool) -> StreamingHttpResponse:
+    name = f"{release.project.slug}-v{release.version}{'-ids' * ids_only}.zip"
+    return StreamingHttpResponse(stream_zip(Export(release, ids_only)), "application/zip", headers=_attachment(name))
+
+
+@project_page(COORDINATORS)
+def release_page(request: HttpRequest, member: Member, version: int) -> HttpResponse:
+    release = release_of(member, version)
+    context = {
+        "release": release,
+        "amendments": len(amendments(release)),
+        "unanswered": len(unanswered(release.statement)),
+        "tables": [tables.loss_table(release), tables.agreement_table(release), *tables.corpus_tables(release)],
+        "fold_tables": tables.fold_tables(release),
+    }
+    return render(request, "releases/release.html", context)
+
+
+@project_page(COORDINATORS)
+def download(request: HttpRequest, member: Member, version: int) -> StreamingHttpResponse:
+    return zip_response(release_of(member, version), "ids" in request.GET)
+
+
+@project_page(COORDINATORS)
+def comparison(request: HttpRequest, member: Member) -> HttpResponseBase:
+    old, new = (release_of(member, whole_number(request.GET, name)) for name in ("old", "new"))
+    found = compare(old, new)
+    if "download" in request.GET:
+        lines = csv_lines(["id", "change", "before", "after"], found.changes)
+        name = f"{member.project.slug}-v{old.version}-to-v{new.version}.csv"
+        return StreamingHttpResponse(lines, "text/csv; charset=utf-8", headers=_attachment(name))
+    changed = [each for each in found.changes if each.change != "added"][:SHOWN_CHANGES]
+    comments = Comment.objects.in_bulk([each.comment for each in changed])
+    rows = []
+    for pk, change, *values in changed:
+        if change in ("label", "removed"):
+            values = [
+                parse(each.taxonomy).describe(value or "") for each, value in zip((old, new), values, strict=True)
+            ]
+        rows.append((comments[pk], KINDS[change], *values))
+    context = {
+        "old": old,
+        "new": new,
+        "counts": [(KINDS[kind], size) for kind, size in found.counts.items()],
+        "tables": found.tables(),
+        "rows": rows,
+        "more": len(found.changes) - found.counts["added"] - len(rows),
+    }
+    return render(request, "releases/compare.html", context)
