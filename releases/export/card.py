@@ -23,7 +23,8 @@ def _words(text: str) -> str:
 
 def _table(table: Table, number: int | None = None) -> str:
     title = as_plain_markdown(f"Table {number}. {table.title}" if number else table.title)
-    return f"**{title}.** {table.note}".strip() + f"\n\n{table.as_file('md').decode() if table.rows else 'None.'}"
+    body = table.as_file("md").decode() if table.rows else "There is nothing to show.\n"
+    return f"**{title}.** {table.note}".strip() + f"\n\n{body}"
 
 
 def _period(ends: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Holds a release's files while they are written side by side. They have no names on disk, so a crash leaves none."""
 
 import hashlib
+import weakref
 from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
 from typing import IO
@@ -14,6 +15,8 @@ class Spool:
     def __init__(self) -> None:
         self.files: dict[str, IO[bytes]] = {}
         self.digests: dict[str, hashlib._Hash] = {}
+        # A download that is never started is never closed either.
+        self.close = weakref.finalize(self, _close, self.files)
 
     def write(self, name: str, data: bytes, header: bytes = b"") -> None:
         """`header` goes first, if the file is new."""
@@ -34,6 +37,7 @@ class Spool:
             while piece := file.read(PIECE):
                 yield piece
 
-    def close(self) -> None:
-        for file in self.files.values():
-            file.close()
+
+def _close(files: dict[str, IO[bytes]]) -> None:
+    for file in files.values():
+        file.close()
