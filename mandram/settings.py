@@ -11,6 +11,7 @@ import dj_database_url
 
 from mandram import __version__
 from mandram.home import home_folder, private_folder, secret
+from mandram.storages import configured_storages
 
 # Long jobs hold millions of small objects, which the collector would otherwise scan again and again.
 gc.set_threshold(50_000)
@@ -107,6 +108,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Uploads are the only place where unscrubbed text is ever written.
 STAGING = private_folder(HOME / "staging")
+STORAGES = configured_storages(HOME)
 FILE_UPLOAD_TEMP_DIR = STAGING
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
