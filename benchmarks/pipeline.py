@@ -124,14 +124,19 @@ def measure_pages(browser: Visitor) -> None:
     print(f"labelling page, first load: {sum(len(each.encode()) for each in [html, *files]) / 1000:.0f} kB")
 
 
-def measure_release(install: Install, file: Path, folder: Path, baseline: bool) -> None:
-    """On the same comments, each with three imported votes."""
+def with_votes(source: Path, destination: Path) -> None:
+    """Writes the texts of `source`, each with three votes that mostly agree. Both files are JSON Lines."""
     chance = random.Random(0)
-    with file.open(encoding="utf-8") as lines, (folder / "voted.jsonl").open("w", encoding="utf-8") as voted:
+    with source.open(encoding="utf-8") as lines, destination.open("w", encoding="utf-8") as voted:
         for line in lines:
             key = chance.choice(LABELS)
             votes = {f"annotator{at}": key if chance.random() < 0.95 else chance.choice(LABELS) for at in (1, 2, 3)}
             print(json.dumps({"text": json.loads(line)["text"]} | votes, ensure_ascii=False), file=voted)
+
+
+def measure_release(install: Install, file: Path, folder: Path, baseline: bool) -> None:
+    """On the same comments, each with three imported votes."""
+    with_votes(file, folder / "voted.jsonl")
     install.json("create", "voted", *CREATE)
     steps = [["import", "voted", "voted.jsonl"], ["agreement", "voted"], ["release", "voted", "--out", "out"]]
     for step in [*steps, *[["baseline", "voted"]] * baseline]:
