@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from corpus.privacy import scrub
 from corpus.readers.labels import split_labels
@@ -46,7 +47,7 @@ class Classes:
 
 def _key(label: str) -> str:
     number = _WHOLE_NUMBER.fullmatch(label)
-    return number[1] if number else " ".join(label.casefold().split())
+    return number[1] if number else " ".join(normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
 def _may_be_private(label: str, rows: int) -> bool:

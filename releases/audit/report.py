@@ -148,13 +148,13 @@ class Report:
 
     def _overlap_table(self, most: int) -> Table:
         rows = [
-            (self._name(each["file"]), self._name(each["other"]), each["rows"], f"{self._share(each):.0%}",
+            (self._name(each["file"]), self._name(each["other"]), each["rows"], round(100 * self._share(each)),
              each["exact"], each["near"], _some(each["row_numbers"], most))
             for each in self.overlaps
         ]  # fmt: skip
         note = "A model is scored on what it has already seen. Near copies differ only in case, punctuation, emoji, "
         note += "personal data or a word."
-        header = ["Rows of", "Also in", "Rows", "Share", "Exact", "Near", "Row numbers"]
+        header = ["Rows of", "Also in", "Rows", "%", "Exact", "Near", "Row numbers"]
         return Table("overlaps", "Copies across files", note, header, rows)
 
     def _privacy_table(self, most: int) -> Table:

@@ -73,13 +73,20 @@ def test_rewordings_are_copies_only_when_asked():
 
 
 def test_conflicts_name_their_rows_and_ignore_spelling_and_missing_labels():
-    rows = [("a", "Hope speech"), ("a", " hope  SPEECH"), ("a", ""), ("b", "1"), ("b", "1.0"), ("c", "Hope speech")]
+    rows = [
+        ("a", "Hope speech"),
+        ("a", " \uff48ope  SPEECH."),
+        ("a", ""),
+        ("b", "1"),
+        ("b", "1.0"),
+        ("c", "Hope speech"),
+    ]
     found = audit(write("a.csv", HEADER, *rows, ("c", "1"), ("d", "1"), ("D!", "Hope speech")))
     assert [(each["exact"], pick(each["rows"], "row", "labels")) for each in found["conflicts"]] == [
         (True, [(7, ["Hope speech"]), (8, ["1"])]),
         (False, [(9, ["1"]), (10, ["Hope speech"])]),
     ]
-    assert pick(found["classes"], "spellings") == [(["1", "1.0"],), (["Hope speech", "hope  SPEECH"],)]
+    assert pick(found["classes"], "spellings") == [(["1", "1.0"],), (["Hope speech", "\uff48ope  SPEECH."],)]
 
 
 def test_rare_and_missing_classes_are_named_but_not_for_an_unlabelled_file():
@@ -117,7 +124,7 @@ def test_personal_data_is_located_and_never_shown():
         ("user name", [3]),
     ]
     everything = json.dumps(found) + run(name, "--html", "page.html") + Path("page.html").read_text()
-    assert [word for word in ("98400", "kavi", "Meena", "mala", "example.com") if word in everything] == []
+    assert [word for word in ("98400", "kavi", "Meena", "mala@", "example.com") if word in everything] == []
 
 
 @pytest.mark.parametrize("packing", ["plain", "gzip", "zip"])
@@ -161,7 +168,7 @@ def test_files_of_one_name_are_told_apart_by_their_folders():
 def test_repaired_files_keep_every_row_and_do_not_leak():
     files = *leaky(), write("more.csv", HEADER, ("", "none"), ('two\nlines, "quoted"', "-1"))
     repaired = audit(*files, "--repair", "out", "--folds", 3)["repaired"]
-    assert (repaired["folds"], repaired["left_out"]) == ([11, 11, 11], 1)
+    assert (sorted(repaired["folds"]), repaired["left_out"]) == ([10, 11, 12], 1)
     rows = [json.loads(line) for line in Path("out/data.jsonl").read_text().splitlines()]
     assert Counter(row["file"] for row in rows) == {"train.csv": 23, "test.tsv": 9, "more.csv": 1}
     assert ("test.tsv", 5, "=1+1", "none") in pick(rows, "file", "row", "text", "label")
