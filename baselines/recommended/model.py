@@ -1,51 +1,130 @@
-"""Fits the recommended model."""
+"""Fits the members, then their blend and its thresholds on inner folds of the same training comments."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
-from scipy.special import expit, logit, softmax
-from sklearn.linear_model import LogisticRegression
 
-from baselines.recommended.encoding import Encoded, count, terms
+from baselines.recommended.blending import Blend
+from baselines.recommended.deciding import Rule
+from baselines.recommended.encoding import Encoded, hash_terms, plain_spelling, with_pairs
+from baselines.recommended.members import Floats, Members
+from baselines.recommended.weighting import MIN_COMMENTS, Views, Weighting
+from baselines.tokens import tokenize
+from releases.folds import assign_folds
+
+INNER_FOLDS = 5
+# The blend has few weights: once this many comments have been held out, further inner folds teach it nothing.
+ENOUGH_HELD_OUT = 15_000
+
+_PUNCTUATION = regex.compile(r"(?:^| )\p{P}(?: |$)")
+
+
+@dataclass(frozen=True)
+class Learner:
+    """What is learnt about the classes that some training comments have and others lack."""
+
+    weighting: Weighting
+    members: Members
+    blend: Blend
+    rule: Rule
 
 
 @dataclass(frozen=True)
 class Model:
-    weights: NDArray[np.float64]
-    intercepts: NDArray[np.float64]
-    vocabulary: list[str]
-    multi_label: bool
-    always_labelled: bool
+    learner: Learner | None
+    learnt: NDArray[np.bool_]  # which classes the learner knows
+    constant: NDArray[np.bool_]  # which classes every training comment has
+    texts: list[str]
 
     def probabilities(self, test: Encoded) -> NDArray[np.float64]:
-        scores = test.counts @ self.weights + self.intercepts
-        return np.asarray(expit(scores) if self.multi_label else softmax(scores, axis=1))
+        """Comments × classes, calibrated on the inner folds. With one label to a comment, rows sum to 1."""
+        probabilities = np.tile(self.constant.astype(np.float64), (len(test), 1))
+        if learner := self.learner:
+            margins = learner.members.margins(learner.weighting.views(test))
+            probabilities[:, self.learnt] = learner.blend.probabilities(_for_all(margins, self.learnt.sum()))
+        return probabilities
 
     def predict(self, test: Encoded) -> NDArray[np.bool_]:
-        probabilities = self.probabilities(test)
-        chosen = (probabilities > 0.5) & self.multi_label
-        if self.always_labelled or not self.multi_label:
-            chosen[np.arange(len(test)), probabilities.argmax(axis=1)] = True
+        """The labels that are best for macro-F1, which favour rare classes more than the likeliest labels do."""
+        chosen = np.tile(self.constant, (len(test), 1))
+        if self.learner:
+            chosen[:, self.learnt] = self.learner.rule.choose(self.probabilities(test)[:, self.learnt])
         return chosen
 
     def telling_terms(self, n: int) -> list[list[tuple[str, float]]]:
-        """For each class, the words and pairs of words that speak most for it, with their weights."""
-        weights = count([[term] for term in self.vocabulary], list) @ self.weights
-        return [
-            [(self.vocabulary[row], float(column[row])) for row in np.argsort(-column)[:n] if column[row] > 0]
-            for column in weights.T
-        ]
+        """For each class, the words and pairs of words that speak most for it, with their weights in the SVM."""
+        telling: list[list[tuple[str, float]]] = [[] for _ in self.learnt]
+        names = _name_terms(self.texts)
+        if not self.learner or not names:
+            return telling
+        known = self.learner.weighting.words.hashes
+        weights = hash_terms([plain] for plain in names)[:, known] @ self.learner.members.svm.weights[: len(known)]
+        spellings = list(names.values())
+        for column, scores in zip(np.flatnonzero(self.learnt), _for_all(weights, self.learnt.sum()).T, strict=True):
+            best = np.argsort(-scores, kind="stable")[:n]
+            telling[column] = [(spellings[row], float(scores[row])) for row in best if scores[row] > 0]
+        return telling
 
 
 def fit(train: Encoded, truth: NDArray[np.bool_], groups: NDArray[np.integer[Any]], multi_label: bool) -> Model:
     """`truth` is comments × classes. Comments with the same number in `groups` are copies."""
-    weights = np.zeros((train.counts.shape[1], truth.shape[1]))
-    intercepts = logit((truth.sum(axis=0) + 0.01) / (len(train) + 0.02))
-    for column, members in enumerate(truth.T):
-        if members.any() and not members.all():
-            fitted = LogisticRegression(C=3, class_weight="balanced", solver="liblinear").fit(train.counts, members)
-            weights[:, column], intercepts[column] = fitted.coef_[0], fitted.intercept_[0]
-    vocabulary = sorted({term for text in train.texts for term in terms(text)})
-    return Model(weights, intercepts, vocabulary, multi_label, bool(truth.any(axis=1).all()))
+    if not len(train) == len(truth) == len(groups):
+        raise ValueError("comments, labels and groups differ in length")
+    constant = truth.any(axis=0) & truth.all(axis=0)
+    learnt = truth.any(axis=0) & ~constant
+    if not learnt.any():
+        return Model(None, learnt, constant, [])
+    truth = truth[:, learnt]
+    weighting = Weighting.learn(train)
+    views = weighting.views(train)
+    # Of two classes that exclude each other, the second is the first with its sign changed.
+    targets = truth[:, :1] if truth.shape[1] == 2 and not multi_label else truth
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    # A comment pasted a hundred times says more than one comment, but far less than a hundred.
+    weights = sizes[group_of] ** -0.5
+
+    members = Members.fit(views, targets, weights)
+    if len(sizes) > 1:
+        rows, margins = _held_out_margins(views, targets, weights, group_of)
+    else:
+        rows, margins = np.arange(len(truth)), members.margins(views)
+    margins = _for_all(margins, truth.shape[1])
+    blend = Blend.fit(margins, truth[rows], members.trust, multi_label)
+    rule = Rule.fit(blend.probabilities(margins), multi_label, bool(truth.any(axis=1).all()))
+    return Model(Learner(weighting, members, blend, rule), learnt, constant, train.texts)
+
+
+def _held_out_margins(
+    views: Views, truth: NDArray[np.bool_], weights: Floats, groups: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], Floats]:
+    """Some or all of the rows, and their margins from members that saw neither them nor their copies."""
+    count = min(INNER_FOLDS, int(groups.max()) + 1)
+    # A comment with several labels is placed by its rarest, which is the one that could go missing from a fold.
+    strata = np.where(truth, truth.sum(axis=0), np.inf).argmin(axis=1) + truth.any(axis=1)
+    folds = np.array(assign_folds(groups.tolist(), strata.tolist(), count, seed=0))
+    rows, margins = [], []
+    for fold in range(count):
+        held = folds == fold
+        rows.append(np.flatnonzero(held))
+        margins.append(Members.fit(views.take(~held), truth[~held], weights[~held]).margins(views.take(held)))
+        if sum(map(len, rows)) >= ENOUGH_HELD_OUT:
+            break
+    return np.concatenate(rows), np.concatenate(margins)
+
+
+def _for_all(scores: Floats, classes: int) -> Floats:
+    return scores if scores.shape[1] == classes else np.concatenate([scores, -scores], axis=1)
+
+
+def _name_terms(texts: list[str]) -> dict[str, str]:
+    """The commonest spelling of each term that several different comments use, by its plain spelling."""
+    uses = Counter(term for text in dict.fromkeys(texts) for term in dict.fromkeys(with_pairs(tokenize(text))))
+    names: dict[str, str] = {}
+    for term, comments in uses.most_common():
+        if comments >= MIN_COMMENTS and not _PUNCTUATION.search(term):
+            names.setdefault(plain_spelling(term), term)
+    return names
