@@ -82,7 +82,10 @@ def group_packed(padded: bytearray, rewordings: bool = False) -> Positions:
         apart = leaders[earlier] != leaders[later]
         earlier, later = earlier[apart], later[apart]
         copies = _overlapping(sketches, earlier, later, REWORDING_OVERLAP, _SKETCH_WORDS if rewordings else 1)
-        _merge(sketches, leaders, earlier[copies], later[copies])
+        if rewordings:
+            _merge(sketches, leaders, earlier[copies], later[copies])
+        else:
+            link(leaders, earlier[copies], later[copies])
     first[compared] = compared[leaders]
     return first[first]
 
@@ -136,6 +139,15 @@ def _overlapping(
             (shared >= MIN_SHARED_WORDS) & (shared >= share * combined) & (combined - shared <= most_unshared)
         )
     return result
+
+
+def link(leaders: Positions, one: Positions, other: Positions) -> None:
+    """Joins the groups of every pair, so that two near copies are never apart, whatever came before them."""
+    while (apart := leaders[one] != leaders[other]).any():
+        one, other = leaders[one[apart]], leaders[other[apart]]
+        np.minimum.at(leaders, np.maximum(one, other), np.minimum(one, other))
+        while not np.array_equal(leaders, above := leaders[leaders]):
+            leaders[:] = above
 
 
 def _merge(sketches: Sketches, leaders: Positions, earlier: Positions, later: Positions) -> None:

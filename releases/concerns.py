@@ -27,7 +27,14 @@ def low_alphas(taxonomy: Taxonomy, agreement: Iterable[Mapping[str, Any]]) -> li
 
 def rare_classes(taxonomy: Taxonomy, level: Level, rare: Iterable[tuple[str, str]]) -> list[str]:
     """Takes a language and a label's key for each."""
-    names = [taxonomy.labels[key].name + in_language(language) for language, key in sorted(rare)]
+    languages: dict[str, list[str]] = defaultdict(list)
+    for language, key in sorted(rare):
+        languages[key] += [language_name(language)] * (language != ALL)
+    names = [
+        taxonomy.labels[key].name + f" ({', '.join(languages[key])})" * bool(languages[key])
+        for key in level.keys
+        if key in languages
+    ]
     return [f"At {level.title}, too rare to be in every fold: {', '.join(names)}."] if names else []
 
 

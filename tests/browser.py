@@ -56,7 +56,9 @@ def check_page(page, name):
         page.emulate_media(color_scheme=scheme)
         if folder := os.environ.get("MANDRAM_TEST_SHOTS"):
             page.screenshot(path=Path(folder) / f"{name}-{size}.png", full_page=True)
-        violations = Axe().run(page).response["violations"]
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(Axe().axe_script)
+        violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((found) => found.violations)")
         assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == [], (name, size)
         assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"], (name, size)
     page.set_viewport_size(before)

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
+from mandram import ASSETS
 from mandram.cli.output import listed
-
-PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def _show_progress(done: int, total: int) -> None:
@@ -52,6 +51,5 @@ def audit(
         findings["repaired"] = audit.write_repaired(dataset, examined.groups, repair, folds, seed)
     report = audit.Report(findings)
     if html:
-        assets = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
-        html.write_text(report.as_html(assets), "utf-8", "replace")
+        html.write_text(report.as_html(ASSETS), "utf-8", "replace")
     click.echo(json.dumps(findings, ensure_ascii=False) if as_json else report.as_text())

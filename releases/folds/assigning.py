@@ -6,8 +6,9 @@ from itertools import repeat
 import numpy as np
 
 from corpus.errors import Refused
+from corpus.shuffling import scramble
 from releases.folds.layout import ITEM, Layout
-from releases.folds.profiles import Numbers, Parts, find_profiles, scramble
+from releases.folds.profiles import Numbers, Parts, find_profiles
 
 _FREE = -1
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from corpus.duplicates import link
+
 
 def join_groups(*keys: Sequence[int]) -> list[int]:
     """Items that share a value in any one list, even through others, get the first list's lowest value among them."""
@@ -15,11 +17,6 @@ def join_groups(*keys: Sequence[int]) -> list[int]:
             raise ValueError("Every list needs a value for each item.")
         order = np.argsort(shared)
         linked = np.diff(shared[order]) == 0
-        one, other = groups[order[:-1][linked]], groups[order[1:][linked]]
-        while (apart := leaders[one] != leaders[other]).any():
-            one, other = leaders[one[apart]], leaders[other[apart]]
-            np.minimum.at(leaders, np.maximum(one, other), np.minimum(one, other))
-            while not np.array_equal(leaders, above := leaders[leaders]):
-                leaders = above
+        link(leaders, groups[order[:-1][linked]], groups[order[1:][linked]])
     joined: list[int] = values[leaders[groups]].tolist()
     return joined

@@ -7,22 +7,14 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from corpus.shuffling import scramble
+
 Numbers = NDArray[np.int64]
 Parts = Callable[[Hashable], Iterable[Hashable]]
 
 # Beyond either limit the smallest strata are left to chance.
 MOST_STRATA = 1000
 _MOST_BYTES = 2**26
-
-
-def scramble(numbers: Numbers, seed: int) -> NDArray[np.uint64]:
-    """SplitMix64. Unlike numpy's generators, it cannot change with the version that is installed."""
-    mixed = (numbers.astype(np.uint64) + np.uint64((seed * 0xD1342543DE82EF95 + 1) % 2**64)) * 0x9E3779B97F4A7C15
-    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        mixed ^= mixed >> shift
-        mixed *= factor
-    mixed ^= mixed >> 31
-    return mixed
 
 
 def find_profiles(

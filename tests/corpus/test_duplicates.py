@@ -94,6 +94,12 @@ def test_a_chain_of_small_changes_is_not_one_group(seed):
     assert max(abs(start - starts[first]) for start, first in zip(starts, found, strict=True)) <= 4
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_near_copies_share_a_group_in_whatever_order_they_come(seed):
+    lengths = random.Random(seed).sample(range(5, 20), 15)
+    assert set(groups([" ".join(WORDS[:length]) for length in lengths])) == {0}
+
+
 @pytest.mark.parametrize(("rewordings", "expected"), [(False, 2535), (True, 2220)])
 def test_the_tamil_corpus_has_near_copies_beyond_its_exact_ones(rewordings, expected):
     paths = sorted(real("corpora/homotransphobia").glob("tam_*"))

@@ -1,13 +1,17 @@
 """The public corpora and scrapes, through the whole import."""
 
+import json
 import re
 from collections import Counter
 
 import pytest
+from click.testing import CliRunner
 
 from annotation.taxonomy import from_names
 from baselines.runs import result_rows, start_suite
 from corpus.jobs import finish_job
+from mandram.cli import mandram
+from releases.export.packing import write_release
 from tests.data import real
 
 
@@ -32,13 +36,17 @@ def test_the_tamil_benchmark_scores_without_its_leak(study):
     }
 
 
-def test_the_founding_corpus_file_by_file_has_its_classes_and_no_contact_number(study):
+def test_the_founding_corpus_has_its_classes_and_is_released_with_no_contact_number_or_leak(study, tmp_path):
     for path in sorted(real("corpora/homotransphobia").iterdir()):
         study.load(path)
     labels = Counter(study.project.comments.values_list("tasks__given", flat=True))
     assert labels == {"homophobic": 1464, "transphobic": 430, "non-anti-lgbt": 13247}
     numbers = [found for text in study.texts() for found in re.findall(r"(?<!\d)[6-9](?:[ -]?\d){9}(?!\d)", text)]
     assert [number for number in numbers if len(set(number)) > 3] == []
+    write_release(study.freeze(folds=5), tmp_path)
+    splits = [str(tmp_path / f"tasks/all/3/{part}.tsv") for part in ("train", "dev", "test")]
+    audited = json.loads(CliRunner().invoke(mandram, ["audit", *splits, "--json"]).stdout)
+    assert (audited["rows"], audited["overlaps"], audited["clean"]) == (15141, [], True)
 
 
 @pytest.mark.parametrize(

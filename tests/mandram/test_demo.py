@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 from playwright.sync_api import expect
 
 from tests.browser import check_page
@@ -10,7 +13,7 @@ PAGES = {
     "person": "people/1/", "rounds": "rounds/", "examples": "examples/", "settings": "settings/",
     "taxonomy": "taxonomy/", "edit-guidelines": "guidelines/edit/", "decisions": "decisions/",
     "consensus": "consensus/", "labels": "agreement/?tab=labels", "annotators": "agreement/?tab=annotators",
-    "trends": "agreement/?tab=trends",
+    "statement": "releases/statement/", "compare": "releases/compare/?old=1&new=1", "trends": "agreement/?tab=trends",
 }  # fmt: skip
 
 
@@ -34,6 +37,22 @@ def test_one_person_tries_every_role(tmp_path, browser):
         check_page(page, "confusions")
         page.goto(f"{install.url}/p/demo-study/baselines/")
         expect(page.get_by_role("heading", level=2)).to_have_text(["English", "Tamil", "Tamil-English"])
+
+        page.goto(f"{install.url}/p/demo-study/releases/1/sharing/")
+        page.get_by_label("Whom it is for").fill("A lab")
+        page.get_by_role("button", name="Make the link").click()
+        researcher = browser.person()
+        researcher.goto(page.get_by_label("Download link").input_value())
+        researcher.get_by_role("textbox", name="Your name").fill("Ada Quill")
+        researcher.get_by_label("E-mail address").fill("ada@example.org")
+        researcher.get_by_label("I accept").check()
+        check_page(researcher, "shared")
+        with researcher.expect_download() as download:
+            researcher.get_by_role("button", name="Accept and download").click()
+        assert "croissant.json" in zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes())).namelist()
+        page.goto(page.url)
+        expect(page.get_by_text("ada@example.org")).to_be_visible()
+        check_page(page, "sharing")
 
         page.get_by_role("button", name="Annotator").click()
         check_page(page, "annotator-home")
