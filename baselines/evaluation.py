@@ -1,107 +1,93 @@
-"""Cross-validate a model on given folds, and score its pooled out-of-fold predictions."""
+"""Splits labelled comments into folds, and sets a model's predictions against their labels."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from baselines.classifiers import MODELS, Indicators, predict
-from baselines.features import Counts
-from corpus.errors import Refused
+from baselines.metrics import Labels, Tally
+
+# Comments × classes: whether the comment has the class.
+Indicators = NDArray[np.bool_]
+
+# The fold of another release's comments, which are only ever trained on.
+EXTRA = -1
+
+
+class Answer(NamedTuple):
+    """The comments of a fold that have the same true and predicted classes."""
+
+    truth: Sequence[str]
+    predicted: Sequence[str]
+    size: int
+    # Their ids, if the prediction is wrong.
+    mistaken: list[int]
+
+
+class Example(NamedTuple):
+    id: int
+    text: str
+    # None if it has no label on this level. It stays, so that the levels can share their features.
+    labels: Labels | None
+    fold: int
+    group: int
+    scored: bool = True
 
 
 @dataclass(frozen=True)
-class ClassScores:
-    key: str
-    precision: float
-    recall: float
-    f1: float
-    support: int
+class Fold:
+    """All that a model may know: rows to learn from, with their labels and groups, and rows to label."""
+
+    train: NDArray[np.intp]
+    truth: Indicators
+    groups: NDArray[Any]
+    test: NDArray[np.intp]
+    multi_label: bool
 
 
-@dataclass(frozen=True)
-class Scores:
-    """Macro averages run over the classes that occur anywhere in the labels, and so do those of each fold."""
+class Data:
+    def __init__(self, examples: Sequence[Example], classes: Sequence[str], multi_label: bool) -> None:
+        self.examples, self.classes, self.multi_label = examples, classes, multi_label
+        self.texts = [each.text for each in examples]
+        rows = {labels: [key in (labels or ()) for key in classes] for labels in {each.labels for each in examples}}
+        self._truth = np.array([rows[each.labels] for each in examples], dtype=np.bool_)
+        self._fold_of = np.array([each.fold for each in examples])
+        self._groups = np.array([each.group for each in examples])
+        self._labelled = np.array([each.labels is not None for each in examples], dtype=np.bool_)
+        self._scored = self._labelled & np.array([each.scored and each.fold != EXTRA for each in examples], np.bool_)
 
-    macro_f1: float
-    weighted_f1: float
-    accuracy: float  # with several labels, the whole set must be right
-    macro_precision: float
-    macro_recall: float
-    fold_macro_f1: list[float]  # in fold order, for the folds that hold comments
-    per_class: list[ClassScores]  # every class asked for, in that order
-    confusion: list[list[int]] | None  # [true][predicted], ordered as per_class; None with several labels
-    rare_classes: list[str]  # missing from some fold, where they score 0 whatever the model
+    @cached_property
+    def digest(self) -> str:
+        """Features are kept under this, so those of a text that has since been masked or erased cannot be found."""
+        return blake2b("\0".join(self.texts).encode()).hexdigest()
 
+    @property
+    def folds(self) -> list[int]:
+        """Those that have a comment to score, and another fold to learn from."""
+        learnable = set(self._fold_of[self._labelled].tolist()) - {EXTRA}
+        return sorted(set(self._fold_of[self._scored].tolist())) if len(learnable) > 1 else []
 
-def evaluate(
-    model: str,
-    counts: Counts,
-    labels: Sequence[tuple[str, ...]],
-    folds: Sequence[int],
-    classes: Sequence[str],
-    multi_label: bool,
-) -> Scores:
-    """`counts`, `labels` and `folds` describe the same comments in the same order: see `Counts.take`."""
-    if model not in MODELS:
-        raise Refused(f"There is no model named {model}; choose from {', '.join(MODELS)}.")
-    if not len(counts) == len(labels) == len(folds):
-        raise ValueError("counts, labels and folds differ in length")
-    if not multi_label and any(len(keys) != 1 for keys in labels):
-        raise ValueError("each comment needs exactly one label")
-    truth = _indicators(labels, classes)
-    if not truth.any():
-        raise Refused("There are no labelled comments to train on.")
+    def fold(self, number: int, extra: bool = False) -> Fold:
+        train = np.flatnonzero(self._labelled & (self._fold_of != number) & (extra | (self._fold_of != EXTRA)))
+        return Fold(train, self._truth[train], self._groups[train], self._test(number), self.multi_label)
 
-    fold_of = np.asarray(folds)
-    held_out = [fold_of == fold for fold in np.unique(fold_of)]
-    predicted = np.zeros_like(truth)
-    for rows in held_out:
-        train, test = np.flatnonzero(~rows), np.flatnonzero(rows)
-        predicted[test] = predict(model, counts.take(train), truth[train], counts.take(test), multi_label)
-    return _score(truth, predicted, held_out, classes, multi_label)
+    def _test(self, number: int) -> NDArray[np.intp]:
+        return np.flatnonzero(self._scored & (self._fold_of == number))
+
+    def answers(self, number: int, predicted: Indicators) -> list[Answer]:
+        ids = defaultdict(list)
+        rows = self._test(number)
+        for row, *pair in zip(rows, self._truth[rows].tolist(), predicted.tolist(), strict=True):
+            truth, given = (tuple(key for key, has in zip(self.classes, each, strict=True) if has) for each in pair)
+            ids[truth, given].append(self.examples[row].id)
+        return [Answer(truth, given, len(pks), pks * (truth != given)) for (truth, given), pks in ids.items()]
 
 
-def _indicators(labels: Sequence[tuple[str, ...]], classes: Sequence[str]) -> Indicators:
-    columns = {key: column for column, key in enumerate(classes)}
-    truth = np.zeros((len(labels), len(classes)), dtype=np.bool_)
-    for row, keys in enumerate(labels):
-        for key in keys:
-            truth[row, columns[key]] = True
-    return truth
-
-
-def _score(
-    truth: Indicators,
-    predicted: Indicators,
-    held_out: Sequence[NDArray[np.bool_]],
-    classes: Sequence[str],
-    multi_label: bool,
-) -> Scores:
-    support = truth.sum(axis=0)
-    occurs = support > 0
-    in_every_fold = np.all([truth[rows].any(axis=0) for rows in held_out], axis=0)
-    precision, recall, f1 = _precision_recall_f1(truth, predicted)
-    return Scores(
-        macro_f1=float(f1[occurs].mean()),
-        weighted_f1=float(np.average(f1, weights=support)),
-        accuracy=float((truth == predicted).all(axis=1).mean()),
-        macro_precision=float(precision[occurs].mean()),
-        macro_recall=float(recall[occurs].mean()),
-        fold_macro_f1=[
-            float(_precision_recall_f1(truth[rows], predicted[rows])[2][occurs].mean()) for rows in held_out
-        ],
-        per_class=[
-            ClassScores(key, float(precision[column]), float(recall[column]), float(f1[column]), int(support[column]))
-            for column, key in enumerate(classes)
-        ],
-        confusion=None if multi_label else (truth.T.astype(np.int64) @ predicted).tolist(),
-        rare_classes=[key for key, rare in zip(classes, occurs & ~in_every_fold, strict=True) if rare],
-    )
-
-
-def _precision_recall_f1(truth: Indicators, predicted: Indicators) -> NDArray[np.float64]:
-    """Three rows with a column per class. A ratio with nothing to divide by is 0."""
-    right, guessed, actual = (truth & predicted).sum(axis=0), predicted.sum(axis=0), truth.sum(axis=0)
-    return np.asarray(np.array([right, right, 2 * right]) / np.maximum([guessed, actual, guessed + actual], 1))
+def tally(answers: Iterable[Sequence[Any]]) -> Tally:
+    """`answers` may have been through JSON."""
+    return Counter({(tuple(truth), tuple(predicted)): size for truth, predicted, size, _ in answers})

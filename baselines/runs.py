@@ -1,83 +1,82 @@
-"""Runs a suite of baselines on a release's folds, a cell at a time."""
+"""Starts, stops and takes up again a run: one suite on one release, as a job that every worker may join."""
 
-from dataclasses import asdict
+import json
+from hashlib import blake2b
 from typing import Any
 
-from annotation.schemes import parse
-from annotation.taxonomy import Level, Taxonomy, split
+from django.db.models import QuerySet
+
+from baselines.catalogue import find_suite
 from baselines.models import Result
+from baselines.planning import Options, plan_suite
+from baselines.suites import Suite
 from corpus import jobs
 from corpus.errors import Refused
-from corpus.language import language_name
-from corpus.models import ALL, Job
-from releases.files import readable_items
+from corpus.models import Job
+from corpus.sql import locked
 from releases.models import Release
 
-SUITES = {"default": ("majority", "default")}
-MODEL_NAMES = {"majority": "Commonest class", "default": "TF-IDF and linear SVM"}
+WAITING, RUNNING, DONE, FAILED = Result.State
 
 
-def start_suite(release: Release, suite: str = "default") -> Job:
-    if suite not in SUITES:
-        raise Refused(f"There is no suite called {suite}; the suites are {', '.join(SUITES)}.")
-    params = {"release": release.pk, "suite": suite}
-    running = release.project.jobs.filter(kind="baseline", state__in=Job.OPEN, params=params).first()
-    return running or jobs.start_job(release.project, "baseline", **params)  # type: ignore[arg-type]
+def start_suite(release: Release, suite: str | Suite = "default", options: Options | None = None) -> Job:
+    """If the very same run is under way, returns that."""
+    chosen, options = find_suite(suite) if isinstance(suite, str) else suite, options or Options()
+    plan = plan_suite(release, chosen, options)
+    recipes = json.dumps([cell.recipe for cell in plan.cells], sort_keys=True)
+    params: dict[str, Any] = {
+        "release": release.pk, "suite": chosen.name, "title": chosen.title, "notes": plan.notes,
+        "random_only": options.random_only, "recipes": blake2b(recipes.encode(), digest_size=8).hexdigest(),
+        "extra": options.extra and options.extra.pk, "extra_labels": list(options.extra_labels),
+    }  # fmt: skip
+    with locked(release.project_id):
+        if running := next((job for job in runs_of(release).filter(state__in=Job.OPEN) if job.params == params), None):
+            return running
+        job = jobs.start_job(release.project, "baseline", **params)
+        for cell in plan.cells:
+            cell.job = job
+        Result.objects.bulk_create(plan.cells)
+    return job
+
+
+def runs_of(release: Release) -> QuerySet[Job]:
+    return release.project.jobs.filter(kind="baseline", params__release=release.pk).order_by("pk")
 
 
 def latest_run(release: Release) -> Job | None:
-    return release.project.jobs.filter(kind="baseline", params__release=release.pk).order_by("pk").last()
+    """The latest that has the recommended model, or else the latest of all."""
+    runs = runs_of(release)
+    return runs.filter(results__model="default").last() or runs.last()
 
 
-def run_suite(job: Job) -> dict[str, Any]:
-    jobs.report(job, "Loading the classifiers")
-    from baselines.evaluation import evaluate
-    from baselines.features import count_ngrams
-
-    release = Release.objects.get(pk=job.params["release"])
-    taxonomy, models = parse(release.taxonomy), SUITES[job.params["suite"]]
-    languages = job.project.languages or [ALL]
-    # A worker that died has left its finished cells behind.
-    finished = set(job.results.values_list("language", "level", "model"))
-    notes, released = [], [level["name"] for level in release.summary["levels"]]
-    for number, language in enumerate(languages):
-        items = readable_items(release).filter(language=language, fold__isnull=False)
-        rows = list(items.values_list("comment__text", "choice", "fold"))
-        if not rows:
-            continue
-        counts = count_ngrams(text for text, *_ in rows)
-        levels = [each for each in taxonomy.usable_levels(choice for _, choice, _ in rows) if each.name in released]
-        for step, level in enumerate(levels):
-            cell = level.title if language == ALL else f"{language_name(language)}, {level.title}"
-            done = (number * len(levels) + step) * 100 // (len(levels) * len(languages))
-            jobs.report(job, f"Training on {cell}", done, 100)
-            kept, labels, folds = _at_level(taxonomy, level, rows)
-            if len(set(labels)) < 2 or len(set(folds)) < 2 or len(kept) < release.folds:
-                notes.append(f"Nothing was trained on {cell}: it has one class, or too few comments.")
-                continue
-            for model in models:
-                if (language, level.name, model) not in finished:
-                    scores = evaluate(model, counts.take(kept), labels, folds, level.keys, level.multi_label)
-                    job.results.create(
-                        release=release, language=language, level=level.name, model=model,
-                        items=len(kept), scores=asdict(scores),
-                    )  # fmt: skip
-    if not job.results.exists():
-        raise Refused("There is nothing to train on: no language in this release has two classes in two folds.")
-    return {"version": release.version, "notes": notes}
+def resume_run(job: Job) -> Job:
+    """Trains what was cancelled or failed, and keeps every fold that had finished."""
+    with locked(job.project_id):
+        job.refresh_from_db()
+        if not job.is_open:
+            if not job.results.exclude(state=DONE).update(state=WAITING, attempt=0, reason=""):
+                raise Refused("That run has nothing left to train.")
+            jobs.reopen_job(job)
+    return job
 
 
-def _at_level(
-    taxonomy: Taxonomy, level: Level, rows: list[tuple[str, str, Any]]
-) -> tuple[list[int], list[tuple[str, ...]], list[int]]:
-    """The rows that have a label on this level: their places, classes and folds."""
-    classes = {choice: tuple(split(taxonomy.at(level, choice))) for choice in {choice for _, choice, _ in rows}}
-    kept = [index for index, (_, choice, _) in enumerate(rows) if classes[choice]]
-    return kept, [classes[rows[index][1]] for index in kept], [rows[index][2] for index in kept]
+def run_suite(job: Job) -> dict[str, Any] | None:
+    """Trains cells until none is left to take. Whoever finds them all finished gives the job's result."""
+    from baselines.cells import train_cells
+
+    train_cells(job)
+    if job.results.filter(state__in=Result.OPEN).exists():
+        return None
+    models = job.results.exclude(model="majority").order_by("pk")
+    if (first := models.first()) and not models.filter(state=DONE).exists():
+        raise Refused(f"No model could be trained. {first.name}: {first.reason}")
+    return {"version": Release.objects.get(pk=job.params["release"]).version, "notes": job.params.get("notes", [])}
 
 
 def result_rows(job: Job) -> list[dict[str, Any]]:
+    """The finished cells, in the order of the table."""
     return [
-        {"language": each.language, "level": each.level, "model": each.model, "items": each.items, **each.scores}
-        for each in Result.objects.filter(job=job).order_by("pk")
+        {"language": each.language, "level": each.level, "model": each.model, "name": each.name, "items": each.items}
+        | {"fold_macro_f1": each.scores["by_fold"]["macro_f1"], **each.scores}
+        for each in job.results.filter(state=DONE).order_by("pk")
     ]

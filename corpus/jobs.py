@@ -33,6 +33,7 @@ SHARED_AT_ONCE = 2
 
 _joined: set[int] = set()
 _joining = threading.Lock()
+_leaving = threading.Event()
 
 
 class Overtaken(Exception):
@@ -77,6 +78,8 @@ def report(job: Job, step: str, done: int = 0, total: int = 0) -> None:
     """Records progress. Inside a transaction it also proves that the job is still ours to write for."""
     values: dict[str, Any] = {"step": step[:200], "done": done, "total": total, "heartbeat": timezone.now()}
     if job.kind in settings.SHARED_JOBS:
+        if _leaving.is_set():
+            raise Overtaken
         # It may last days and many restarts, so only deaths with no progress between them count against it.
         values |= {"state": Job.State.RUNNING, "attempt": Case(When(done__lt=done, then=1), default=F("attempt"))}
     if not _this_attempt(job).update(**values):
@@ -107,7 +110,7 @@ def _begin(job: Job) -> bool:
 
 def _join(job: Job) -> None:
     with _joining:
-        if not job.is_open or job.pk in _joined or len(_joined) >= SHARED_AT_ONCE:
+        if not job.is_open or _leaving.is_set() or job.pk in _joined or len(_joined) >= SHARED_AT_ONCE:
             return
         _joined.add(job.pk)
     try:
@@ -123,6 +126,11 @@ def offer_help() -> None:
         running = Job.objects.filter(kind__in=settings.SHARED_JOBS, state=Job.State.RUNNING)
         for job in running.exclude(pk__in=list(_joined)):
             _send(job)
+
+
+def leave_shared_jobs() -> None:
+    """For a worker that is asked to stop: it would otherwise wait hours for them, and others can carry them on."""
+    _leaving.set()
 
 
 def _work_on(job: Job) -> None:

@@ -56,6 +56,13 @@ def start_housekeeping(sender: Any, **_: Any) -> None:
     threading.Thread(target=keep_house, args=[sender.hostname], daemon=True).start()
 
 
+@signals.worker_shutting_down.connect  # type: ignore[untyped-decorator]
+def hand_over(**_: Any) -> None:
+    from corpus import jobs
+
+    jobs.leave_shared_jobs()
+
+
 @signals.worker_shutdown.connect  # type: ignore[untyped-decorator]
 def sign_off(sender: Any, **_: Any) -> None:
     from corpus import jobs

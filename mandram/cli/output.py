@@ -30,17 +30,21 @@ def with_database(function: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def reports(function: Callable[..., tuple[dict[str, Any], str]]) -> Callable[..., None]:
+def prints(function: Callable[..., tuple[dict[str, Any], str]]) -> Callable[..., None]:
     """For a command that returns its result twice: as data for `--json`, and as text for people."""
 
     @click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
-    @with_database
     @wraps(function)
     def run(as_json: bool, **options: Any) -> None:
         data, text = function(**options)
         click.echo(json.dumps(data, ensure_ascii=False) if as_json else text)
 
     return run
+
+
+def reports(function: Callable[..., tuple[dict[str, Any], str]]) -> Callable[..., None]:
+    """As `prints`, for a command that needs the database."""
+    return with_database(prints(function))
 
 
 def listed(text: str | None) -> list[str]:

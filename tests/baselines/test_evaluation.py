@@ -1,136 +1,139 @@
-import csv
-import json
-import random
-from dataclasses import asdict
-
+import numpy as np
 import pytest
-from sklearn import metrics
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 
-from baselines.classifiers import MODELS
-from baselines.evaluation import ClassScores, evaluate
-from baselines.features import count_ngrams
-from corpus.duplicates import fingerprint, group
+from baselines.crew import cross_validate
+from baselines.evaluation import EXTRA, Data, Example
+from baselines.recipes import MAJORITY
+from baselines.suites import presets
+from baselines.training import classical, steps
+from baselines.training.cleaning import clean
+from baselines.training.resampling import resample
 from corpus.errors import Refused
-from corpus.words import fold
-from releases.folds import assign_folds
-from tests.data import real
+from tests.baselines.made_up import data_of, random_words, suite_of
 
-CUES = {"a": "mango", "b": "திருவிழா", "c": "🌈"}
+GRID = """
+features.words = { kind = "ngrams", best = 40 }
+classifiers.logistic-regression = { C = 100 }
+classifiers.naive-bayes = {}
+classifiers.decision-tree = {}
+classifiers.random-forest = { trees = 9 }
+classifiers.svm = { C = 10 }
+classifiers.knn = { neighbours = 3 }
+classifiers.xgboost = { trees = 5 }
+[[models]]
+features = "words"
+classifiers = ["logistic-regression", "naive-bayes", "decision-tree", "random-forest", "svm", "knn", "xgboost"]
+"""
 
 
-def single(model, texts, keys, folds=None, classes="abc"):
-    folds = folds or assign_folds(range(len(keys)), keys, 5, 0)
-    return evaluate(model, count_ngrams(texts), [(key,) for key in keys], folds, classes, multi_label=False)
-
-
-def random_words(number):
-    rng = random.Random(0)
-    words = ["".join(rng.choices("abcdefghij", k=5)) for _ in range(500)]
-    return [" ".join(rng.choices(words, k=8)) for _ in range(number)]
+@pytest.fixture
+def grid(tmp_path):
+    return lambda more="": suite_of(tmp_path, GRID + more).models("en")
 
 
 def test_always_the_majority_has_a_low_macro_f1_and_a_high_weighted_one():
-    scores = single("majority", [""] * 1000, "a" * 940 + "b" * 55 + "c" * 5)
+    scores = cross_validate({"": MAJORITY}, data_of("a" * 940 + "b" * 55 + "c" * 5, k=5))[""]
     assert (round(scores.macro_f1, 3), round(scores.weighted_f1, 3), scores.accuracy) == (0.323, 0.911, 0.94)
     assert scores.confusion == [[940, 0, 0], [55, 0, 0], [5, 0, 0]]
-    assert scores.rare_classes == []
 
 
-def test_the_default_model_learns_words_and_emoji():
-    keys = "a" * 30 + "b" * 10 + "c" * 10
-    scores = single("default", [f"see the {CUES[key]}" for key in keys], keys)
-    assert scores.confusion == [[30, 0, 0], [0, 10, 0], [0, 0, 10]]
-    assert scores.fold_macro_f1 == [1.0] * 5
+@pytest.mark.parametrize(("third", "recall"), [("ca", 1), ("", 0)])
+def test_no_label_is_the_commonest_answer_only_if_training_has_such_comments(third, recall):
+    data = data_of(["a", "b", "c", third] * 2, folds=[0] * 4 + [1] * 4)
+    assert cross_validate({"": MAJORITY}, data)[""].per_class[0].recall == recall
 
 
-@pytest.mark.parametrize("rare", [50, 500])
-def test_random_words_score_near_chance(rare):
-    scores = single("default", random_words(1000), "a" * (1000 - rare) + "b" * rare)
-    assert scores.macro_f1 == pytest.approx(0.49, abs=0.04)
+@pytest.mark.parametrize("labels", ["a" * 30 + "b" * 16 + "c" * 16, ["a"] * 20 + ["ab"] * 20 + ["c"] * 20])
+def test_every_classifier_learns_with_one_label_or_several(grid, labels):
+    scores = cross_validate(grid() | presets()["default"].models("en"), data_of(labels))
+    assert scores.pop("majority").macro_f1 < 0.3
+    assert {key: each.macro_f1 > 0.6 for key, each in scores.items()} == dict.fromkeys(scores, True)
 
 
-def test_scores_are_repeatable_json_and_equal_scikit_learns():
-    texts, keys = random_words(200), "a" * 120 + "b" * 50 + "c" * 30
-    scores = single("default", texts, keys)
-    assert json.loads(json.dumps(asdict(scores), allow_nan=False)) == asdict(single("default", texts, keys))
-
-    pairs = [(t, p) for t, row in enumerate(scores.confusion) for p, count in enumerate(row) for _ in range(count)]
-    truth, predicted = zip(*pairs, strict=True)
-    macro = metrics.precision_recall_fscore_support(truth, predicted, average="macro")[:3]
-    assert (scores.macro_precision, scores.macro_recall, scores.macro_f1) == pytest.approx(macro)
-    assert scores.weighted_f1 == pytest.approx(metrics.f1_score(truth, predicted, average="weighted"))
-    assert scores.accuracy == pytest.approx(metrics.accuracy_score(truth, predicted))
+def test_random_words_stay_at_chance_because_everything_is_fitted_inside_the_fold(grid):
+    models = grid('resampling = ["oversampling", "smote"]')
+    chosen = {key: models[key] for key in models if key.startswith(("svm", "random-forest", "naive-bayes"))}
+    scores = cross_validate(chosen, data_of("a" * 950 + "b" * 50, random_words(1000), k=2))
+    assert len(scores) == 6
+    assert max(each.macro_f1 for each in scores.values()) == pytest.approx(0.49, abs=0.04)
 
 
-def test_counts_shared_between_subsets_give_the_same_scores():
-    texts, keys, folds = random_words(120), "ab" * 20, [0, 1, 2, 3] * 10
-    shared = count_ngrams(texts).take(range(0, 120, 3))
-    scores = evaluate("default", shared, [(key,) for key in keys], folds, "abc", multi_label=False)
-    assert scores == single("default", texts[::3], keys, folds)
-
-
-def test_a_class_with_two_members_is_named_and_counts_in_every_fold():
-    keys = "a" * 20 + "b" * 2
-    scores = single("default", [CUES[key] for key in keys], keys)
-    assert scores.rare_classes == ["b"]
-    assert scores.macro_f1 == 1.0
-    assert sorted(scores.fold_macro_f1) == [0.5, 0.5, 0.5, 1.0, 1.0]
-    assert scores.per_class[2] == ClassScores("c", 0.0, 0.0, 0.0, 0)
-
-
-@pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize(
-    ("texts", "keys", "folds", "confusion"),
+    ("features", "kernel", "steps"),
     [
-        pytest.param(["x", "x", "y", "y"], "aabb", [0, 0, 1, 1], [[0, 2], [2, 0]], id="one class in training"),
-        pytest.param(["x", "x", "x", "x"], "bbbb", [0, 0, 4, 4], [[0, 0], [0, 4]], id="empty folds"),
-        pytest.param([""] * 6, "abbabb", [0, 0, 0, 1, 1, 1], [[0, 2], [0, 4]], id="no vocabulary"),
-        pytest.param(["x", "y"], "ab", [3, 3], [[1, 0], [1, 0]], id="nothing to train on"),
+        ("sizes = [1, 2], min_comments = 3", "rbf", [TfidfVectorizer(ngram_range=(1, 2), min_df=3)]),
+        ('weighting = "binary", best = 90', "linear", [CountVectorizer(binary=True), SelectKBest(chi2, k=90)]),
     ],
 )
-def test_tiny_data(model, texts, keys, folds, confusion):
-    scores = single(model, texts, keys, folds, classes="ab")
-    assert scores.confusion == confusion
-    assert len(scores.fold_macro_f1) == len(set(folds))
+def test_shared_counts_and_kernels_give_what_a_plain_pipeline_gives(tmp_path, features, kernel, steps):
+    text = f"""
+        features.ngrams = {{ {features} }}
+        classifiers.svm = {{ balanced = true, kernel = "{kernel}" }}
+        models = [{{ features = "ngrams", classifiers = "svm" }}]"""
+    labels, texts = list("aaabbcc" * 40), random_words(280)
+    ours = cross_validate(suite_of(tmp_path, text).models("en"), data_of(labels, texts, k=3))["svm+ngrams"]
+    plain = make_pipeline(*steps, SVC(kernel=kernel, class_weight="balanced"))
+    pairs = list(
+        zip(labels, cross_val_predict(plain, texts, labels, cv=PredefinedSplit(np.arange(280) % 3)), strict=True)
+    )
+    assert ours.confusion == [[pairs.count((true, given)) for given in "abc"] for true in "abc"]
 
 
-@pytest.mark.parametrize(("model", "macro_f1", "accuracy"), [("default", 1.0, 1.0), ("majority", 2 / 7, 0.5)])
-def test_several_labels_average_over_the_classes_that_occur(model, macro_f1, accuracy):
-    labels = [("a",), ("a",), ("a", "b"), ("c",)] * 15
-    counts = count_ngrams(" ".join(CUES[key] for key in keys) for keys in labels)
-    scores = evaluate(model, counts, labels, [row // 12 for row in range(60)], "abcd", multi_label=True)
-    assert (scores.macro_f1, scores.accuracy) == pytest.approx((macro_f1, accuracy))
-    assert [row.support for row in scores.per_class] == [45, 15, 15, 0]
-    assert scores.confusion is None
+def test_features_are_extracted_once_for_all_classifiers_and_folds(grid, monkeypatch):
+    calls, extract = [], steps.extract
+    monkeypatch.setattr(
+        steps, "extract", lambda features, *rest: calls.append(features.kind) or extract(features, *rest)
+    )
+    assert len(cross_validate(grid("distances = [false, true]"), data_of("aabb" * 3))) == 15
+    assert sorted(calls) == ["ngrams", "none"]
 
 
-@pytest.mark.parametrize(("third", "recall"), [(("c",), 1.0), ((), 0.0)])
-def test_no_label_is_predicted_only_if_training_has_such_comments(third, recall):
-    labels = [("a",), ("b",), third] * 2
-    scores = evaluate("majority", count_ngrams([""] * 6), labels, [0, 0, 0, 1, 1, 1], "abc", multi_label=True)
-    assert scores.per_class[0].recall == recall
+def test_distances_are_to_the_training_comments_and_have_a_limit(monkeypatch):
+    train, test = classical.as_distances(np.array([[0, 0], [3, 4]]), np.array([[0, 4]]))
+    assert (train.tolist(), test.tolist()) == ([[0, 5], [5, 0]], [[4, 3]])
+    with pytest.raises(Refused, match="limited to 10,000 training comments; this has 10,001"):
+        classical.as_distances(np.zeros((10_001, 1)), test)
 
 
-def test_bad_requests():
-    with pytest.raises(Refused, match="no model named forest; choose from majority, default"):
-        single("forest", ["x"], "a", [0])
-    with pytest.raises(Refused, match="no labelled comments"):
-        evaluate("default", count_ngrams([]), [], [], "ab", multi_label=False)
-    with pytest.raises(ValueError, match="differ in length"):
-        single("default", ["x", "y"], "a", [0])
-    with pytest.raises(ValueError, match="exactly one label"):
-        evaluate("default", count_ngrams(["x"]), [("a", "b")], [0], "ab", multi_label=False)
+def test_smote_copes_with_tiny_classes():
+    features, classes = resample("smote", np.arange(12.0)[:, None], np.array([0] * 9 + [1, 1, 2]))
+    assert np.bincount(classes).tolist() == [9, 9, 1]
+    assert all(9 < value < 10 for value in features[12:, 0])
 
 
-# The benchmark also holds hundreds of lightly reworded copies, which help a model unless they share a fold too.
-@pytest.mark.parametrize(("rewordings", "macro_f1"), [(False, 0.74), (True, 0.68)])
-def test_the_tamil_benchmark_on_grouped_folds(rewordings, macro_f1):
-    rows = []
-    for split in "train", "dev", "test":
-        with real(f"corpora/homotransphobia/tam_3_{split}.tsv").open(encoding="utf-8", newline="") as file:
-            rows += list(csv.reader(file, delimiter="\t"))[1:]
-    texts, keys = [" ".join(row[1:]).strip() for row in rows], [row[0] for row in rows]
-    groups = group((fingerprint(fold(text)) for text in texts), rewordings).tolist()
-    folds = assign_folds(groups, keys, 5, 0)
-    assert len(texts) == 4161
-    assert single("default", texts, keys, folds, sorted(set(keys))).macro_f1 == pytest.approx(macro_f1, abs=0.03)
+@pytest.mark.parametrize(
+    ("texts", "labels", "folds", "confusion"),
+    [
+        pytest.param("xxyy", "aabb", [0, 0, 1, 1], [[0, 2], [2, 0]], id="one class in training"),
+        pytest.param([" "] * 8, "abbbabbb", [0] * 4 + [4] * 4, [[0, 2], [0, 6]], id="no vocabulary"),
+    ],
+)
+def test_tiny_data(grid, texts, labels, folds, confusion):
+    scores = cross_validate(grid(), data_of(labels, list(texts), folds, classes="ab"))
+    assert {key: each.confusion for key, each in scores.items()} == dict.fromkeys(scores, confusion)
+
+
+def test_unscored_and_extra_comments_are_only_trained_on():
+    rows = [(("a",), 0, True), (("b",), 0, False), (("a",), 1, True), (None, 1, True), (("b",), EXTRA, True)]
+    data = Data(
+        [Example(pk, "", labels, fold, pk, scored) for pk, (labels, fold, scored) in enumerate(rows)], "ab", False
+    )
+    assert (data.folds, data.fold(0).test.tolist(), data.fold(1).test.tolist()) == ([0, 1], [0], [2])
+    assert (data.fold(1).train.tolist(), data.fold(1, extra=True).train.tolist()) == ([0, 1], [0, 1, 4])
+
+
+@pytest.mark.parametrize(
+    ("remove", "language", "left"),
+    [
+        (["masks", "punctuation", "emoji", "stop-words"], "ta-en", "Coro 9 நம் சகோதரிகள் don't la"),
+        (["brackets", "stop-words", "case"], "es", "the 9 நம் சகோதரிகள், don't! 🏳️‍🌈 9️⃣"),
+        (["masks", "numbers", "emoji"], "", "[Coro] The நம் சகோதரிகள், don't! la"),
+    ],
+)
+def test_cleaning(remove, language, left):
+    assert clean(["[USER] [Coro] The 9 நம் சகோதரிகள், don't!\n🏳️‍🌈 la 9️⃣"], remove, language) == [left]

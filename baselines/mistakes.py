@@ -1,0 +1,55 @@
+"""The comments that a model got wrong. Only their ids are stored: the text is read as it now stands."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import orjson
+
+from annotation.schemes import parse
+from annotation.taxonomy import join
+from annotation.votes import COUNTED, record_exposure, spread
+from baselines.models import Result
+from corpus.context import in_context
+from corpus.models import Member
+from corpus.sql import chunks
+from releases.files import readable_items
+
+SPAN = 1
+
+
+class Mistake(NamedTuple):
+    comment: int
+    truth: list[str]
+    predicted: list[str]
+
+
+def find_mistakes(result: Result, missed: str = "", invented: str = "") -> list[Mistake]:
+    """Those where the class `missed` is true but was not predicted, and `invented` was predicted but is not true."""
+    found = sorted(
+        Mistake(pk, truth, predicted)
+        for answers in result.folds.values_list("answers", flat=True)
+        for truth, predicted, _, ids in answers
+        if missed in {"", *truth} - {*predicted} and invented in {"", *predicted} - {*truth}
+        for pk in ids
+    )
+    items = readable_items(result.release).values_list("comment", flat=True)
+    readable = {pk for chunk in chunks(each.comment for each in found) for pk in items.filter(comment__in=chunk)}
+    return [each for each in found if each.comment in readable]
+
+
+def show_mistakes(member: Member, result: Result, mistakes: Sequence[Mistake]) -> list[dict[str, Any]]:
+    """Each in its thread, with the votes that it had when the release was frozen."""
+    taxonomy, ids = parse(result.release.taxonomy), [each.comment for each in mistakes]
+    record_exposure(member, ids)
+    comments = {int(comment["id"]): comment for comment in in_context(ids, SPAN)}
+    votes = dict(result.release.items.filter(comment__in=ids).values_list("comment", "votes"))
+    return [
+        {
+            "comment": comments[pk],
+            "truth": taxonomy.describe(join(truth)),
+            "predicted": taxonomy.describe(join(predicted)) or "No label",
+            "votes": spread(taxonomy, [vote[1] for vote in orjson.loads(votes[pk]) if vote[3] == COUNTED]),
+        }
+        for pk, truth, predicted in mistakes
+        if pk in comments
+    ]

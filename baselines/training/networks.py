@@ -1,0 +1,81 @@
+"""The papers' neural networks. Each maps a padded batch and its lengths to a score for every class."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from baselines.encoders import load_encoder
+from baselines.recipes import Recipe
+
+
+def _real(lengths: Tensor, padded: Tensor) -> Tensor:
+    """Which places of a batch are not padding."""
+    return torch.arange(padded.shape[1], device=padded.device) < lengths.to(padded.device)[:, None]
+
+
+class Cnn(nn.Module):
+    def __init__(self, recipe: Recipe, words: int, classes: int) -> None:
+        super().__init__()
+        settings = recipe.classifier
+        self.l2 = settings["l2"]
+        self.embedding = nn.Embedding(words, settings["dimensions"], padding_idx=0)
+        # As Keras starts it. From torch's far larger values, rare words stay mostly noise.
+        nn.init.uniform_(self.embedding.weight[1:], -0.05, 0.05)
+        self.convolution = nn.Conv1d(settings["dimensions"], settings["filters"], settings["width"])
+        self.output = nn.Sequential(nn.Dropout(settings["dropout"]), nn.Linear(settings["filters"], classes))
+
+    def forward(self, words: Tensor, lengths: Tensor) -> Any:
+        padded = nn.functional.pad(words, (0, self.convolution.kernel_size[0] - 1))
+        found = self.convolution(self.embedding(padded).transpose(1, 2)).relu()
+        return self.output((found * _real(lengths, words)[:, None]).amax(dim=2))
+
+    def penalty(self) -> Any:
+        return self.l2 * sum(weights.square().sum() for weights in self.convolution.parameters())
+
+
+class Lstm(nn.Module):
+    def __init__(self, recipe: Recipe, dimensions: int, classes: int) -> None:
+        super().__init__()
+        settings = recipe.classifier
+        self.directions = 1 + settings["bidirectional"]
+        self.flattened = recipe.features["max_tokens"] if settings["flatten"] else 0
+        self.lstm = nn.LSTM(
+            dimensions, settings["hidden"], settings["layers"], batch_first=True, bidirectional=self.directions > 1
+        )
+        size = settings["hidden"] * self.directions * (self.flattened or 1)
+        hidden = [nn.Linear(size, settings["dense"]), nn.ReLU()] if settings["dense"] else []
+        self.output = nn.Sequential(
+            nn.Dropout(settings["dropout"]), *hidden, nn.Linear(settings["dense"] or size, classes)
+        )
+
+    def forward(self, states: Tensor, lengths: Tensor) -> Any:
+        packed = pack_padded_sequence(states.float(), lengths, batch_first=True, enforce_sorted=False)
+        outputs, (last, _) = self.lstm(packed)
+        if self.flattened:
+            return self.output(pad_packed_sequence(outputs, True, total_length=self.flattened)[0].flatten(1))
+        return self.output(last[-self.directions :].transpose(0, 1).flatten(1))
+
+
+class FineTuned(nn.Module):
+    """An encoder with one dense layer on its first token. With LoRA only adapters and that layer learn."""
+
+    def __init__(self, recipe: Recipe, classes: int) -> None:
+        super().__init__()
+        tokenizer, self.encoder = load_encoder(recipe.features["encoder"])
+        self.padding = tokenizer.pad_token_id or 0
+        size = self.encoder.config.hidden_size
+        if recipe.classifier.kind == "lora":
+            from peft import LoraConfig, get_peft_model
+
+            rank = recipe.classifier["rank"]
+            self.encoder = get_peft_model(
+                self.encoder, LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear")
+            )
+        self.output = nn.Sequential(nn.Dropout(recipe.classifier["dropout"]), nn.Linear(size, classes))
+
+    def forward(self, subwords: Tensor, lengths: Tensor) -> Any:
+        real = _real(lengths, subwords)
+        states = self.encoder(input_ids=subwords.masked_fill(~real, self.padding), attention_mask=real.long())
+        return self.output(states.last_hidden_state[:, 0])

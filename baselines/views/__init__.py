@@ -1,0 +1,3 @@
+from baselines.views import explaining, training
+
+urlpatterns = [*training.urlpatterns, *explaining.urlpatterns]
