@@ -14,6 +14,12 @@ FOR_IMPORTED = {
 }
 
 
+def lacks_votes(pattern: str) -> bool:
+    """Its votes agree, but are too few to settle a label by themselves."""
+    votes = pattern.split("|")
+    return len(votes) < QUORUM and len(set(votes)) == 1
+
+
 class Outcome(NamedTuple):
     choice: str
     # decided, imported, unanimous, agreed, majority or dawid-skene; partial if only a coarser level was settled;

@@ -52,20 +52,20 @@ def in_context(ids: Sequence[int], span: int) -> list[dict[str, Any]]:
     return [items[pk] for pk in ids if pk in items]
 
 
-def preceding(ids: Sequence[int], span: int) -> dict[int, list[int]]:
-    """For each comment, the one that it replies to and the `span` before it in its thread, in reading order."""
+def preceding(ids: Sequence[int], span: int) -> list[tuple[int, int, int]]:
+    """What each comment replies to and the `span` before it in its thread, in reading order.
+
+    A row has the comment's id, the earlier one's, and the earlier one's group of copies.
+    """
     rows = fetch(
         f"""
-        SELECT c.id, n.position, n.id FROM corpus_comment c
+        SELECT c.id, n.position, n.id, n."group" FROM corpus_comment c
         JOIN corpus_comment n ON n.thread = c.thread AND n.position BETWEEN c.position - %s AND c.position - 1
         WHERE c.id IN ({marks(ids)}) AND n.state = 'ready'
         UNION
-        SELECT c.id, n.position, n.id FROM corpus_comment c JOIN corpus_comment n ON n.id = c.parent_id
+        SELECT c.id, n.position, n.id, n."group" FROM corpus_comment c JOIN corpus_comment n ON n.id = c.parent_id
         WHERE c.id IN ({marks(ids)}) AND n.state = 'ready'
         """,
         *(span, *ids, *ids),
     )
-    found: dict[int, list[int]] = {}
-    for pk, _, other in sorted(rows):
-        found.setdefault(pk, []).append(other)
-    return found
+    return [(pk, other, group) for pk, _, other, group in sorted(rows)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import F
 
+from adjudication.consensus import lacks_votes
 from adjudication.disputes import count_disputes, current_decisions, judge_of
 from annotation.agreement.report import count_patterns, measure_levels
 from annotation.models import Task
@@ -16,6 +17,7 @@ from corpus.listing import held_comments
 from corpus.models import ALL, Comment, Project
 from corpus.sql import chunks
 from releases import concerns
+from releases.concerns import FEW_VOTES
 from releases.statement import answers_of, unanswered
 
 READY = Comment.State.READY
@@ -51,7 +53,7 @@ def checklist(project: Project, folds: int) -> tuple[int, list[Check]]:
     conflicts = concerns.conflicting_groups(taxonomy, ((group, choice) for group, _, choice in copies))
 
     rare = []
-    for level in taxonomy.usable_levels(choice for _, choice in choices):
+    for level in taxonomy.usable_levels(choice for _, choice in choices) if choices else ():
         classes = {choice: split(taxonomy.at(level, choice)) for _, choice in choices}
         sizes: Counter[tuple[str, str]] = Counter()
         for (language, choice), size in choices.items():
@@ -61,13 +63,24 @@ def checklist(project: Project, folds: int) -> tuple[int, list[Check]]:
         for (_, language, key), size in alike.items():
             sizes[language, key] -= size - 1
         rare += concerns.rare_classes(taxonomy, level, (pair for pair, size in sizes.items() if size < folds))
+        rare += concerns.unused_classes(taxonomy, level, {key for _, key in sizes})
 
-    disputes, blank = count_disputes(project, tallies).total(), len(unanswered(answers_of(project)))
+    unsettled, blank = count_disputes(project, tallies), len(unanswered(answers_of(project)))
+    few = sum(size for kind, size in unsettled.items() if lacks_votes(kind.pattern))
+    disputes = _count(unsettled.total() - few, "in dispute, and will be left out of any level where the votes differ")
     measured = any(row["alpha"] is not None for row in agreement)
     return sum(each.tasks for each in ready if each.finished), [
-        Check("disputes", _count(disputes, "in dispute, and will have only the levels agreed on"), "No open dispute."),
+        Check("disputes", disputes, "No dispute is open."),
+        *(
+            [Check("few votes", [*_count(few, "short of three votes, and will be left out"), FEW_VOTES], "")]
+            * bool(few)
+        ),
         Check("unfinished", _count(unfinished, "unfinished, and will be left out"), "Nothing is unfinished."),
-        Check("held", _count(held_comments(project).count(), "held for review, and will be left out"), "None is held."),
+        Check(
+            "held",
+            _count(held_comments(project).count(), "held for review, and will be left out"),
+            "No comment is held for review.",
+        ),
         Check(
             "alpha",
             concerns.low_alphas(taxonomy, agreement),

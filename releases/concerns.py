@@ -1,7 +1,7 @@
 """What a researcher should be warned of. The checklist says it before a freeze, and the release after."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -9,6 +9,8 @@ from annotation.agreement.alpha import TENTATIVE
 from annotation.taxonomy import Level, Taxonomy
 from corpus.language import language_name
 from corpus.models import ALL
+
+FEW_VOTES = "To accept fewer imported votes, choose another rule on the Consensus page, or with `mandram consensus`."
 
 
 def in_language(language: str) -> str:
@@ -25,7 +27,18 @@ def low_alphas(taxonomy: Taxonomy, agreement: Iterable[Mapping[str, Any]]) -> li
     return [f"Alpha is below {TENTATIVE}, too low to rely on: {'; '.join(low)}."] if low else []
 
 
-def rare_classes(taxonomy: Taxonomy, level: Level, rare: Iterable[tuple[str, str]]) -> list[str]:
+def at(level: Level) -> str:
+    return f"At {level.title}" if level.name.isdigit() else f"On the level “{level.title}”"
+
+
+def unused_classes(taxonomy: Taxonomy, level: Level, used: Container[str]) -> list[str]:
+    names = [taxonomy.labels[key].name for key in level.keys if key not in used and not taxonomy.is_retired(key)]
+    return [f"{at(level)}, no comment is labelled {' or '.join(names)}."] if names else []
+
+
+def rare_classes(
+    taxonomy: Taxonomy, level: Level, rare: Iterable[tuple[str, str]], place: str = "every fold"
+) -> list[str]:
     """Takes a language and a label's key for each."""
     languages: dict[str, list[str]] = defaultdict(list)
     for language, key in sorted(rare):
@@ -35,7 +48,7 @@ def rare_classes(taxonomy: Taxonomy, level: Level, rare: Iterable[tuple[str, str
         for key in level.keys
         if key in languages
     ]
-    return [f"At {level.title}, too rare to be in every fold: {', '.join(names)}."] if names else []
+    return [f"{at(level)}, too rare to be in {place}: {', '.join(names)}."] if names else []
 
 
 def conflicting_groups(taxonomy: Taxonomy, labelled: Iterable[tuple[int, str]]) -> list[int]:

@@ -14,6 +14,11 @@ def readable_items(release: Release) -> QuerySet[ReleaseItem]:
     return release.items.filter(comment__state=Comment.State.READY).order_by("comment")
 
 
+def count_unsettled(release: Release) -> int:
+    """Its items that have votes but no label."""
+    return sum(release.summary["left_out"].get(why, 0) for why in ("unresolved", "few votes"))
+
+
 def with_ids(release: Release) -> QuerySet[ReleaseItem]:
     return readable_items(release).filter(fold__isnull=False).exclude(comment__origin_id="")
 

@@ -1,20 +1,22 @@
 """Freezes a project's settled labels, votes and folds as a numbered release."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotation.models import Scheme
 from annotation.schemes import taxonomy_of
 from corpus import jobs
-from corpus.context import preceding
 from corpus.errors import Refused
 from corpus.models import Job, Project
 from corpus.sql import CHUNK, analyse, insert_rows, locked, snapshot
 from corpus.text import grouping_copies
+from releases.concerns import FEW_VOTES
 from releases.gathering import Items, gather
 from releases.models import Release, ReleaseItem
 from releases.options import SPLITS, Options
@@ -66,7 +68,9 @@ def _freeze(job: Job, options: Options) -> Release:
     created = timezone.now()
     with snapshot():
         project.scheme = Scheme.objects.get(project=project)
-        items, sources = gather(project, options.seed), provenance(project)
+        items, sources = gather(project, options), provenance(project)
+    if items and not any(kind.choice for kind in items.kinds) and items.facts["left_out"]["few votes"]:
+        raise Refused(f"No comment has three votes that agree, so there is nothing to release. {FEW_VOTES}")
     if not items or not any(kind.choice for kind in items.kinds):
         raise Refused("No comment has a settled label yet, so there is nothing to release.")
 
@@ -82,7 +86,7 @@ def _freeze(job: Job, options: Options) -> Release:
         summary=summary, statement=answers_of(project), moves=places.moves,
     )  # fmt: skip
     written = 0
-    for rows in _rows(release, items, places, options):
+    for rows in _rows(release, items, places):
         with locked(project.pk):
             jobs.report(job, "Freezing", written := written + len(rows), len(items.kinds))
             insert_rows(ReleaseItem, COLUMNS, rows)
@@ -92,14 +96,17 @@ def _freeze(job: Job, options: Options) -> Release:
     return release
 
 
-def _rows(release: Release, items: Items, places: Places, options: Options) -> Iterator[list[tuple[Any, ...]]]:
+def _rows(release: Release, items: Items, places: Places) -> Iterator[list[tuple[Any, ...]]]:
     votes = items.votes.stored()
     for start in range(0, len(items.kinds), CHUNK):
         part = slice(start, start + CHUNK)
         ids, *columns = (
             each[part].tolist() for each in (items.comments, items.sampled, places.groups, places.folds, places.splits)
         )
-        context = preceding(ids, max(release.project.scheme.span, 1)) if options.context else {}
+        first, last = np.searchsorted(items.context[0], [ids[0], ids[-1] + 1])
+        context = defaultdict(list)
+        for pk, other in items.context[:2, first:last].T.tolist():
+            context[pk].append(other)
         yield [
             (
                 release.pk, pk, *items.kinds[at], sampled, items.decisions.get(at), group,

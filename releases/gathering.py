@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 from django.db.models import Max, Min, QuerySet
 
+from adjudication.consensus import lacks_votes
 from adjudication.dawid_skene import likeliest_labels
 from adjudication.disputes import current_decisions, judge_of
 from annotation.agreement.report import measure_project
@@ -20,11 +21,13 @@ from annotation.progress import Tally, study_rounds
 from annotation.queueing import copy_sets
 from annotation.sampling import Flags, Ints, in_sample
 from annotation.votes import ASIDE, COUNTED
+from corpus.context import preceding
 from corpus.importing.batches import first_unfinished_id
 from corpus.language import OTHER
 from corpus.listing import own_comments
 from corpus.models import Comment, Project
 from corpus.sql import CHUNK, chunks
+from releases.options import Options
 
 READY = Comment.State.READY
 
@@ -74,6 +77,8 @@ class Items:
     copies: dict[int, int]
     sampled: Flags
     votes: "Votes"
+    # The columns of `preceding`, if context is exported.
+    context: Ints
     # What the card and the manifest say of the corpus as a whole.
     facts: dict[str, Any]
 
@@ -157,7 +162,7 @@ class _TaskKind(NamedTuple):
     drawn: str
 
 
-def gather(project: Project, seed: int) -> Items | None:
+def gather(project: Project, options: Options) -> Items | None:
     """Call inside a snapshot. None if no comment has all its votes."""
     comments, rounds = _Comments(project), study_rounds(project)
     rows = Task.objects.filter(round__in=rounds, state=READY, comment__lt=first_unfinished_id(project))
@@ -190,7 +195,7 @@ def gather(project: Project, seed: int) -> Items | None:
                 drawn = first.drawn if first.required else Task.Drawn.IMPORTED.value
                 alike[key] = Kind(now.language, *judge(now.pattern, now.given, choice, now.required), drawn)
             item_kinds.append(alike[key])
-    votes = Votes(project, tasks[chosen], ids, seed)
+    votes = Votes(project, tasks[chosen], ids, options.seed)
     _estimate(item_kinds, votes)
 
     language_codes = Codes()
@@ -204,7 +209,8 @@ def gather(project: Project, seed: int) -> Items | None:
 
     rows_of_items = np.searchsorted(comments.ids, ids)
     gold = np.array([bool(kind.choice) for kind in item_kinds])
-    facts = _describe(project, comments, rows_of_items, gold, of_comment, examples)
+    few = _where(codes[chosen], (lacks_votes(kind.pattern) for kind in kinds))
+    facts = _describe(project, comments, rows_of_items, gold, ids[few], of_comment, examples)
     facts |= _agreement(project, rounds[0], [kinds[code] for code in codes[chosen].tolist()], tasks[chosen])
     facts["annotators"] = votes.by_language(languages[chosen], list(language_codes))
     days = Task.objects.filter(round__in=rounds, day__gt="").aggregate(Min("day"), Max("day"))
@@ -212,8 +218,16 @@ def gather(project: Project, seed: int) -> Items | None:
     return Items(
         ids, item_kinds, decisions,
         comments.groups[rows_of_items], comments.threads[rows_of_items], comments.sources[rows_of_items],
-        {routed: size for _, routed, size in copy_sets(project) if size > 1}, np.isin(ids, sample), votes, facts,
+        {routed: size for _, routed, size in copy_sets(project) if size > 1}, np.isin(ids, sample), votes,
+        _context(project, ids[gold].tolist() if options.context else []), facts,
     )  # fmt: skip
+
+
+def _context(project: Project, comments: list[int]) -> Ints:
+    values = array("q")
+    for ids in chunks(comments):
+        values.extend(chain.from_iterable(preceding(ids, max(project.scheme.span, 1))))
+    return np.frombuffer(values, np.int64).reshape(-1, 3).T
 
 
 def _estimate(kinds: list[Kind], votes: Votes) -> None:
@@ -235,12 +249,13 @@ def _agreement(project: Project, any_round: Round, kinds: list[_TaskKind], tasks
 
 
 def _describe(
-    project: Project, comments: _Comments, items: Ints, gold: Flags, with_tasks: Ints, examples: list[int]
+    project: Project, comments: _Comments, items: Ints, gold: Flags, few: Ints, with_tasks: Ints, examples: list[int]
 ) -> dict[str, Any]:
     """Every stored comment is released, or is counted under the first reason that fits it."""
     released = np.zeros(len(comments.ids), np.bool_)
     released[items[gold]] = True
     reasons = {state: comments.in_state(state) for state in ("erased", "excluded", "held")} | {
+        "few votes": np.isin(comments.ids, few),
         "unresolved": np.isin(comments.ids, comments.ids[items]),
         "other language": _where(comments.codes, (language == OTHER for _, language in comments.kinds)),
         "examples": np.isin(comments.ids, examples),

@@ -29,7 +29,9 @@ class Options:
         parts = self.split.replace("%", " ").replace("/", " ").replace(",", " ").split()
         shares = [int(part) for part in parts if part.isdecimal() and len(part) < 4]
         if len(parts) != len(SPLITS) or len(shares) != len(SPLITS) or sum(shares) != 100 or not shares[0]:
-            raise Refused("The split is three percentages for train, dev and test that add up to 100: 80,10,10.")
+            raise Refused(
+                "The split is three percentages for train, dev and test that add up to 100, such as 70,15,15."
+            )
         self.split = ",".join(map(str, shares))
         # Otherwise one fold's comment would be another fold's context.
         if self.context and self.together == "copies":

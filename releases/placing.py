@@ -28,6 +28,8 @@ class Places:
     folds: Ints
     splits: Ints
     moves: list[list[Any]]
+    # Which of "fold" and "split" were dealt afresh although there is an earlier version.
+    afresh: list[str]
 
 
 def place(project: Project, taxonomy: Taxonomy, items: Items, options: Options) -> Places:
@@ -37,7 +39,8 @@ def place(project: Project, taxonomy: Taxonomy, items: Items, options: Options) 
     if available < options.folds and options.together != "copies":
         raise Refused(
             f"{options.folds} folds need as many groups, but keeping whole {options.together} together leaves "
-            f"{available}, since a comment that was copied from one to another joins them."
+            f"{available}. A comment that is copied from one to another joins them"
+            f"{', and a file that names no video counts as one' * (options.together == 'videos')}."
         )
 
     @cache
@@ -48,12 +51,15 @@ def place(project: Project, taxonomy: Taxonomy, items: Items, options: Options) 
 
     alike = {kind: kind[:2] for kind in set(items.kinds)}
     strata, numbers = [alike[kind] for kind in items.kinds if kind.choice], groups[gold].tolist()
-    places = Places(groups, np.full(len(groups), NOWHERE), np.full(len(groups), NOWHERE), [])
+    places = Places(groups, np.full(len(groups), NOWHERE), np.full(len(groups), NOWHERE), [], [])
     for field, assign, size, names, result in (
         ("fold", assign_folds, options.folds, range(options.folds), places.folds),
         ("split", assign_splits, options.shares, SPLITS, places.splits),
     ):
-        before = _earlier(_predecessors(project, options, field), items.comments[gold], field, list(names))
+        earlier = _predecessors(project, options, field)
+        if not earlier and project.releases.filter(ready=True).exists():
+            places.afresh.append(field)
+        before = _earlier(earlier, items.comments[gold], field, list(names))
         pins = [None if each == NOWHERE else each for each in before.tolist()] if (before != NOWHERE).any() else []
         result[gold] = assign(numbers, strata, size, options.seed, earlier=pins, parts=parts)  # type: ignore[arg-type]
         for at in np.flatnonzero((before != NOWHERE) & (before != result[gold])):
@@ -62,7 +68,9 @@ def place(project: Project, taxonomy: Taxonomy, items: Items, options: Options) 
 
 
 def _group(project: Project, items: Items, options: Options) -> Ints:
-    groups = items.groups
+    """A comment shown as context counts as a member of its item's thread, so that its copies are kept with it."""
+    of_item = np.concatenate([np.arange(len(items.groups)), np.searchsorted(items.comments, items.context[0])])
+    groups = np.concatenate([items.groups, items.context[2]])
     if options.rewordings:
         # Joins the groups of copies whose first comments share most of their words.
         firsts = dict(project.comments.filter(group=F("id")).order_by("id").values_list("id", "fingerprint"))
@@ -70,14 +78,21 @@ def _group(project: Project, items: Items, options: Options) -> Ints:
         joined = dict(zip(ids, group(map(bytes, firsts.values()), rewordings=True).tolist(), strict=True))
         groups = np.array([ids[joined[each]] if each in joined else each for each in groups.tolist()])
     keys = {"copies": [], "threads": [items.threads], "videos": [items.threads, items.sources]}[options.together]
-    return np.array(join_groups(groups.tolist(), *(each.tolist() for each in keys))) if keys else groups
+    if keys:
+        groups = np.array(join_groups(groups.tolist(), *(each[of_item].tolist() for each in keys)))
+    return groups[: len(items.groups)]
 
 
 def _predecessors(project: Project, options: Options, field: str) -> list[Release]:
     """The earlier versions that were cut the same way, latest first."""
-    same = ("together", "rewordings", "folds" if field == "fold" else "split")
-    earlier = project.releases.filter(ready=True, seed=options.seed).defer("moves").order_by("-version")
-    return [each for each in earlier if all(each.summary["options"][name] == getattr(options, name) for name in same)]
+    size, by_video = "folds" if field == "fold" else "split", options.together == "videos"
+    return [
+        each
+        for each in project.releases.filter(ready=True, seed=options.seed).defer("moves").order_by("-version")
+        # Places dealt comment by comment would put whole videos in folds by chance, and very unevenly.
+        if each.summary["options"][size] == getattr(options, size)
+        and (each.summary["options"]["together"] == "videos") == by_video
+    ]
 
 
 def _earlier(releases: list[Release], comments: Ints, field: str, names: list[Any]) -> Ints:

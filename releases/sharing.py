@@ -20,7 +20,7 @@ TERMS = [
     "I will not try to identify, locate, contact or profile anyone who wrote, is named in or labelled a comment.",
     "I will not use it to harass people, to infer anyone's sexuality or gender, or to generate abuse.",
     "I will keep it secure, and will not publish it or pass it on without the makers' permission.",
-    "When I am told that a comment has been erased, I will delete my copies and download it again.",
+    "When I am told that a comment has been erased, I will delete my copies, cached ones too, and download it again.",
 ]
 
 

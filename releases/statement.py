@@ -45,10 +45,15 @@ class StatementForm(forms.Form):
     licence = forms.ChoiceField(
         required=False,
         choices=[("", "Not decided"), ("other", "Only the ethical terms"), *((key, key.upper()) for key in LICENCES)],
+        error_messages={"invalid_choice": f"It must be one of {', '.join(LICENCES)}, or other."},
         help_text="For your labels. The platform's terms may forbid sharing the comments' text.",
     )
     url = forms.URLField(
-        label="Address or DOI link", required=False, max_length=500, assume_scheme="https", help_text="If it has one."
+        label="Web address or DOI link",
+        required=False,
+        max_length=500,
+        assume_scheme="https",
+        help_text="If it has one.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

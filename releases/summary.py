@@ -9,6 +9,7 @@ from django.db.models import Max, Min
 
 from annotation.background import FEWEST, count_answered, summarise_background
 from annotation.taxonomy import Taxonomy, split
+from corpus.language import language_name
 from corpus.models import Batch, Project
 from releases import concerns
 from releases.gathering import Items
@@ -19,6 +20,10 @@ from releases.placing import NOWHERE, Places
 UNEVEN = 1.5
 
 
+def _lacks(share: int, comments: int) -> bool:
+    return share > 0 and not comments
+
+
 def summarise(taxonomy: Taxonomy, items: Items, places: Places, options: Options) -> dict[str, Any]:
     cells = Counter(zip(items.kinds, places.folds.tolist(), places.splits.tolist(), strict=True))
     cells = Counter({cell: size for cell, size in cells.items() if cell[0].choice})
@@ -26,6 +31,10 @@ def summarise(taxonomy: Taxonomy, items: Items, places: Places, options: Options
     usable = taxonomy.usable_levels(kind.choice for kind, *_ in cells)
     if withheld := [level.title for level in taxonomy.levels if level not in usable]:
         warnings.append(f"There is no column for {' or '.join(withheld)}: a whole branch has only coarser labels.")
+    by_language = {
+        language: taxonomy.usable_levels(kind.choice for kind, *_ in cells if kind.language == language)
+        for language in {kind.language for kind, *_ in cells}
+    }
     for level in usable:
         rows: dict[tuple[str, str], dict[str, list[int]]]
         rows = defaultdict(lambda: {"folds": [0] * options.folds, "splits": [0] * len(SPLITS)})
@@ -40,10 +49,19 @@ def summarise(taxonomy: Taxonomy, items: Items, places: Places, options: Options
             {"language": language, "label": key, **rows[language, key]}
             for language, key in sorted(rows, key=lambda pair: (pair[0], level.keys.index(pair[1])))
         ]
-        levels.append({"name": level.name, "items": covered, "classes": classes})
+        withheld = sorted(language for language in by_language if level not in by_language[language])
+        levels.append({"name": level.name, "items": covered, "classes": classes, "withheld": withheld})
+        if withheld:
+            warnings.append(
+                f"{concerns.at(level)}, a whole branch has only coarser labels in "
+                f"{' and '.join(map(language_name, withheld))}, so there are no task files or baselines for it."
+            )
         if covered < cells.total():
             warnings.append(f"Only {covered:,} of the {cells.total():,} comments have a label at {level.title}.")
         warnings += concerns.rare_classes(taxonomy, level, (pair for pair in rows if not all(rows[pair]["folds"])))
+        short = (pair for pair in rows if any(map(_lacks, options.shares, rows[pair]["splits"])))
+        warnings += concerns.rare_classes(taxonomy, level, (x for x in short if all(rows[x]["folds"])), "every split")
+        warnings += concerns.unused_classes(taxonomy, level, {key for _, key in rows})
 
     shared = np.flatnonzero(np.isin(items.groups, items.groups[items.groups != items.comments]))
     copies = zip(items.groups[shared].tolist(), (items.kinds[at].choice for at in shared), strict=True)
@@ -52,6 +70,11 @@ def summarise(taxonomy: Taxonomy, items: Items, places: Places, options: Options
     sizes = np.unique(places.groups[gold], return_counts=True)[1]
     if sizes.max() > max(UNEVEN * gold.sum() / options.folds, 10):
         warnings.append(f"The folds are uneven: {sizes.max():,} of the {gold.sum():,} comments must stay together.")
+    if places.afresh:
+        warnings.append(
+            f"No earlier version was cut this way, so the {'s and '.join(places.afresh)}s were dealt afresh: "
+            "do not mix them with an earlier version's."
+        )
     rules, drawn = Counter[str](), Counter[str]()
     for (kind, *_), size in cells.items():
         rules[kind.rule] += size

@@ -18,6 +18,7 @@ LOSSES = {
     "copies": "Exact copies, labelled once",
     "examples": "Used to train or check annotators",
     "unfinished": "Not yet fully labelled",
+    "few votes": "With fewer than three votes",
     "unresolved": "Disputed on every level",
 }
 SKIPS = {"repeated": "Seen before", "skipped": "Empty, retweets or adverts", "rejected": "Unreadable"}

@@ -123,7 +123,8 @@ def erase(project: str, ids: tuple[str, ...], authors: tuple[str, ...], dry_run:
     if not dry_run:
         wait_for(curation.erase(found, plan))
     versions = ", ".join(map(str, plan.releases)) or "none"
-    text = f"{'Would erase' if dry_run else 'Erased'} {len(plan.comments):,} comments. Releases affected: {versions}."
+    erased = f"{len(plan.comments):,} comment{'s' * (len(plan.comments) != 1)}"
+    text = f"{'Would erase' if dry_run else 'Erased'} {erased}. Releases affected: {versions}."
     people = [f"Tell {person['name']} <{person['email']}>, who has a copy." for person in plan.to_tell]
     data = {"erased": len(plan.comments), "releases": plan.releases, "to_tell": plan.to_tell}
     return data, "\n".join([text, *people])

@@ -64,14 +64,12 @@ def release(project: str, out: Path, version: int | None, statement: Any, ids_on
     frozen = find_release(found, version)
     items, summary = write_release(frozen, out, ids_only), frozen.summary
     lines = [f"Release {version}: {items:,} comments, written to {out}."]
-    lines += [f"Left out: {count:,}. {LOSSES[why]}." for why, count in summary["left_out"].items() if count]
-    if items < summary["items"]:
-        lines.append(
-            f"Left out: {summary['items'] - items:,}. Erased or withdrawn since{', or with no id' * ids_only}."
-        )
+    left_out = summary["left_out"] | {"since": summary["items"] - items}
+    reasons = LOSSES | {"since": f"Erased or withdrawn since the freeze{', or with no id' * ids_only}"}
+    lines += [f"Left out ({reasons[why].lower()}): {count:,}." for why, count in left_out.items() if count]
     if summary["moved"]:
         lines.append(f"Moved to join a new copy: {summary['moved']:,}. The manifest lists them.")
-    data = {"version": version, "items": items} | {name: summary[name] for name in ("left_out", "moved", "warnings")}
+    data = {"version": version, "items": items, "left_out": left_out} | {x: summary[x] for x in ("moved", "warnings")}
     return data, "\n".join([*lines, *summary["warnings"]])
 
 

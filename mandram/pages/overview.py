@@ -18,6 +18,7 @@ from corpus.jobs import job_status
 from corpus.listing import count_states, held_comments
 from corpus.models import Comment, Job, Member, Project
 from mandram.middleware import use_english
+from releases.files import count_unsettled
 from releases.freezing import latest_release
 
 
@@ -46,7 +47,7 @@ def _standing(project: Project) -> dict[str, Any]:
 def _next_step(project: Project, now: dict[str, Any]) -> str:
     release = now["release"]
     outdated = not release or (
-        now["settled"] != release.summary["items"] + release.summary["left_out"]["unresolved"]
+        now["settled"] != release.summary["items"] + count_unsettled(release)
         or current_decisions(project).filter(created__gt=release.created).exists()
     )
     steps = {

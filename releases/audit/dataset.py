@@ -17,6 +17,7 @@ from releases.audit.numbering import row_numbers
 
 # What exports put before a cell that a spreadsheet would run.
 _FORMULA_GUARD = re.compile(r"'(?=\s*[=+\-@])")
+_RELEASE_LABEL = re.compile(rb'fold(?:":\d+,"split":"\w+","|,split,)(label_[\w-]+)')
 _MOST_UNIQUE_LABELS = 30
 
 
@@ -91,10 +92,17 @@ def _short_names(paths: Sequence[Path]) -> Iterator[str]:
         yield _storable(Path(*own[-depth:]))
 
 
+def _on_one_level(file: BinaryIO, columns: Columns) -> Columns:
+    """A Mandram release has a label for each level. Unless one is named, the coarsest is audited."""
+    file.seek(0)
+    found = _RELEASE_LABEL.search(file.readline(2**20))
+    return replace(columns, label=found[1].decode()) if found and columns.label is None else columns
+
+
 def _read_file(dataset: Dataset, file: BinaryIO, path: Path, name: str, columns: Columns) -> None:
     # Empty while columns are guessed. Later it lets a row with a separator in its comment be recognised.
     known: set[str] = set()
-    for part in open_parts(file, name, columns, known.__contains__):
+    for part in open_parts(file, name, _on_one_level(file, columns), known.__contains__):
         start = len(dataset.texts)
         lines, reasons, authored = _read_part(dataset, part, known)
         rows = row_numbers(file, name, part, lines)

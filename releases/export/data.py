@@ -42,6 +42,7 @@ class Data:
         self.release, self.spool, self.ids_only, self.taxonomy = release, spool, ids_only, parse(release.taxonomy)
         names = [level["name"] for level in release.summary["levels"]]
         self.levels = [level for level in self.taxonomy.levels if level.name in names]
+        self.withheld = [level["withheld"] for level in release.summary["levels"]]
         self.with_context = release.summary["options"]["context"] and not ids_only
         # What was written: comments in each split, and votes.
         self.rows: Counter[str] = Counter()
@@ -125,7 +126,7 @@ class Data:
             sheet.append((row | shown).values())
             cell = _tsv_cell(text)
             for level, classes in enumerate(self.classes(choice)):
-                if classes:
+                if classes and language not in self.withheld[level]:
                     tasks[language, level, part].append(f"{classes}\t{cell}\t{name}\n")
                     if part == "test":
                         tasks[language, level, "test_unlabelled"].append(f"{name}\t{cell}\n")
@@ -176,7 +177,7 @@ class Data:
         return {pk: [texts[other] for other in others if other in texts] for pk, others in wanted.items()}
 
     def _write_ids(self) -> None:
-        """In an order of its own, and with nothing else that would match a row to one that has text or votes."""
+        """In an order of its own, and without the ids, groups and votes of the variant that has text."""
         hasher = hasher_for(self.release.project)
         items = with_ids(self.release).order_by(MD5("comment__origin_id"), "comment")
         columns = ("comment__origin_id", "comment__link", "language", "fold", "split", "choice")

@@ -11,6 +11,7 @@ from corpus.models import ALL
 from corpus.privacy import MASKS
 from corpus.tables import as_plain_latex
 from releases.export.data import Data
+from releases.files import count_unsettled
 from releases.models import Release
 from releases.options import SPLITS
 from releases.statement import LICENCES, authors_of
@@ -37,7 +38,7 @@ MEANINGS = {
 }
 SCALARS = {"fold": "int64", "votes": "int64", "copies": "int64", "sampled": "bool"}
 SCRUBBING = (
-    f"Personal data was replaced automatically, before anyone read the comments, by the masks {', '.join(MASKS)}. "
+    f"Personal data was replaced automatically on import, by the masks {', '.join(MASKS)}. "
     "Doubtful comments were held for a person to review. Some personal data may remain, and a comment can be traced "
     "by searching for its words."
 )
@@ -97,12 +98,14 @@ def hub_header(data: Data) -> str:
         for part in SPLITS
         if data.rows[part]
     ]
-    configs: list[dict[str, Any]] = [{"config_name": "default", "default": True, "data_files": splits}]
+    # `datasets` keys its cache on these settings and not on the files, and would serve an erased comment again.
+    sums = {name: f"sha256 {checksum}" for name, checksum in data.spool.checksums().items()}
+    configs = [{"config_name": "default", "description": sums["data.jsonl"], "default": True, "data_files": splits}]
     infos = [{"config_name": "default", "features": features}]
     if data.votes:
         types = {"id": "string", "annotator": "string", "independent": "bool", "set_aside": "bool"}
         vote = [{"name": name, "dtype": kind} for name, kind in (types | {"guideline": "int64"}).items()]
-        configs.append({"config_name": "votes", "data_files": "votes.jsonl"})
+        configs.append({"config_name": "votes", "description": sums["votes.jsonl"], "data_files": "votes.jsonl"})
         infos.append({"config_name": "votes", "features": [*vote, {"name": "labels", "list": "string"}]})
     return _yaml(
         {
@@ -161,10 +164,9 @@ def protocol(release: Release) -> str:
     summary, sentences = release.summary, []
     consensus = summary["consensus"]
     if imported := summary["drawn"].get("imported", 0):
-        sentences.append(
-            f"{imported:,} comments came with labels or votes that were made elsewhere; imported votes were settled "
-            f"by the {consensus['imported_votes']} rule."
-        )
+        sentences.append(f"{imported:,} comments came with labels or votes that were made outside Mandram.")
+    if imported > summary["rules"].get("imported", 0):
+        sentences.append(f"Imported votes were settled by the {consensus['imported_votes']} rule.")
     if routed := summary["items"] - imported:
         sentences.append(
             f"{routed:,} comments were each shown, with their threads, to at least {consensus['annotators']} "
@@ -198,7 +200,7 @@ def croissant(data: Data) -> bytes:
         if alpha is not None
     ]
     people, votes = summary["annotators"].get(ALL, (0, 0))
-    judged = summary["items"] + summary["left_out"]["unresolved"]
+    judged = summary["items"] + count_unsettled(release)
     values = {
         "@context": CONTEXT,
         "@type": "sc:Dataset",

@@ -57,7 +57,8 @@ class Export(Spool):
             moves = [{"id": str(pk), "of": of, "from": old, "to": new} for pk, of, old, new in release.moves]
             manifest |= {"taxonomy": data.taxonomy.definition, "amendments": data.amendments, "moves": moves}
             self.write("taxonomy.toml", data.taxonomy.as_file().encode())
-            if guideline := project.guidelines.filter(created__lte=release.created).order_by("version").last():
+            guideline = project.guidelines.filter(created__lte=release.created).order_by("version").last()
+            if guideline and (guideline.text or set(release.summary["drawn"]) != {"imported"}):
                 self.write("guidelines.md", as_markdown(guideline).encode())
         for name, content in release.attachments.values_list("name", "content"):
             self.write(name, bytes(content))
@@ -114,7 +115,7 @@ def _earlier_files(out: Path) -> list[str]:
 
 def check_destination(out: Path) -> None:
     _earlier_files(out)
-    (out.parent if _is_zip(out) else out).mkdir(parents=True, exist_ok=True)
+    out.parent.mkdir(parents=True, exist_ok=True)
 
 
 def write_release(release: Release, out: Path, ids_only: bool = False) -> int:

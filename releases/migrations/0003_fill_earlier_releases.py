@@ -18,6 +18,7 @@ def fill(apps: Any, _: Any) -> None:
         gold.filter(fold=0).update(split="test")
         release.items.filter(comment__labelled=True).update(drawn="imported")
         for level in summary["levels"]:
+            level["withheld"] = []
             for row in level["classes"]:
                 row["splits"] = [sum(row["folds"][first_train:]), sum(row["folds"][1:first_train]), row["folds"][0]]
         share = 100 // release.folds

@@ -1,8 +1,9 @@
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
 from corpus.access import COORDINATORS, project_page
+from corpus.errors import Refused
 from corpus.forms import whole_number
 from corpus.models import Member
 from releases.checklist import checklist
@@ -13,6 +14,7 @@ from releases.statement import StatementForm, answers_of, save_statement
 # Where each finding of the checklist is put right.
 REMEDIES = {
     "disputes": ("disputes", "Settle them"),
+    "few votes": ("consensus", "Change the rule"),
     "unfinished": ("progress", "See progress"),
     "held": ("review", "Review them"),
     "alpha": ("agreement", "See why"),
@@ -20,32 +22,32 @@ REMEDIES = {
 }
 
 
+def _chosen(form: QueryDict) -> Options:
+    numbers = (whole_number(form, name, getattr(Options, name)) for name in ("folds", "seed"))
+    words = (form.get(name, getattr(Options, name)) for name in ("split", "together"))
+    return Options(*numbers, *words, "rewordings" in form, "context" in form)  # type: ignore[arg-type]
+
+
 @project_page(COORDINATORS)
 def releases(request: HttpRequest, member: Member) -> HttpResponse:
-    project = member.project
-    if request.method == "POST":
-        form, usual = request.POST, Options()
-        options = Options(
-            whole_number(form, "folds", usual.folds),
-            whole_number(form, "seed", usual.seed),
-            form.get("split", usual.split),
-            form.get("together", usual.together),
-            "rewordings" in form,
-            "context" in form,
-        )
-        return redirect("job", project.slug, start_freeze(project, options).pk)
-    frozen = list(ready_releases(project).reverse())
+    project, form, frozen = member.project, request.POST, list(ready_releases(member.project).reverse())
     # The same choices keep earlier comments in their folds.
-    options = Options(**frozen[0].summary["options"]) if frozen else Options()
+    options, error = Options(**frozen[0].summary["options"]) if frozen else Options(), ""
+    if request.method == "POST":
+        try:
+            return redirect("job", project.slug, start_freeze(project, _chosen(form)).pk)
+        except Refused as refusal:
+            error = str(refusal)
     finished, checks = checklist(project, options.folds)
     context = {
         "releases": frozen,
         "finished": finished,
         "checks": [(check, REMEDIES.get(check.name)) for check in checks],
-        "options": options,
+        "options": form if error else options,
+        "error": error,
         "ways": TOGETHER,
     }
-    return render(request, "releases/list.html", context)
+    return render(request, "releases/list.html", context, status=400 if error else 200)
 
 
 @project_page(COORDINATORS)

@@ -14,6 +14,7 @@ from releases.export.packing import Export, stream_zip
 from releases.files import amendments
 from releases.freezing import ready_releases
 from releases.models import Release
+from releases.options import TOGETHER
 from releases.statement import unanswered
 
 SHOWN_CHANGES = 100
@@ -37,6 +38,7 @@ def release_page(request: HttpRequest, member: Member, version: int) -> HttpResp
     release = release_of(member, version)
     context = {
         "release": release,
+        "together": TOGETHER[release.summary["options"]["together"]],
         "amendments": len(amendments(release)),
         "unanswered": len(unanswered(release.statement)),
         "tables": [tables.loss_table(release), tables.agreement_table(release), *tables.corpus_tables(release)],

@@ -27,7 +27,11 @@ def shares(request: HttpRequest, member: Member, version: int) -> HttpResponse:
         return redirect(request.path)
     if request.method == "POST":
         share, path = issue_share(release, form.get("note", ""), whole_number(form, "days"), "ids_only" in form)
-        context = {"made": share, **public_address(request, path)}
+        # Shown after a redirect, so that reloading cannot make a second link.
+        request.session["new_share"] = [share.note, path]
+        return redirect(request.path)
+    if made := request.session.pop("new_share", None):
+        context = {"whom": made[0], **public_address(request, made[1])}
     context |= {
         "release": release,
         "shares": release.shares.order_by("-pk"),

@@ -77,6 +77,10 @@ def test_researchers_tools_load_it(make_study, tmp_path, offline, taxonomy):
     texts = {pk: text for part in parts.values() for pk, text in zip(part["id"], part["text"], strict=True)}
     assert texts == {row["id"]: re.sub("^=", "'=", " ".join(row["text"].split())) for row in rows}
 
+    curation.erase(study.project, curation.plan_erasure(study.project, [int(rows[0]["id"])]))
+    write_release(release, out)
+    assert sum(map(len, datasets.load_dataset(str(out), cache_dir=tmp_path / "cache").values())) == len(rows) - 1
+
 
 def votes_by_text(release):
     texts = {row["id"]: row["text"] for name in ("data", "unresolved") for row in rows_of(release, f"{name}.jsonl")}
@@ -179,7 +183,9 @@ def test_a_link_asks_for_the_terms_records_who_accepted_and_can_end(study):
     study.freeze()
 
     def link(**form):
-        page = study.owner.post("releases/1/sharing/", note="A lab", days=3, **form).text
+        study.owner.post("releases/1/sharing/", note="A lab", days=3, **form)
+        page = study.owner.get("releases/1/sharing/").text
+        assert "/share/" not in study.owner.get("releases/1/sharing/").text
         return re.search(r"/share/[\w-]+/", page)[0]
 
     path, visitor = link(), Client()

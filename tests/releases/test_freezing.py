@@ -3,6 +3,7 @@ import threading
 from collections import Counter, defaultdict
 
 import pytest
+from click.testing import CliRunner
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -11,9 +12,11 @@ from annotation.models import Labeller
 from annotation.queueing import hold_comment
 from corpus.errors import Refused
 from mandram import curation
+from mandram.cli import mandram
 from releases import gathering
 from releases.checklist import checklist
 from releases.comparing import compare
+from releases.export.packing import write_release
 from releases.options import Options
 from releases.tables import loss_table
 from tests.study import HD, HOPE, HT, NONE, TD, files_of, rows_of, scrape, table
@@ -180,7 +183,7 @@ def test_the_checklist_finds_each_thing_and_follows_decisions(study):
     assert "0.43 at 3 classes" in found["alpha"]
     assert "At 3 classes, too rare to be in every fold: Homophobic." in found["rare"]
     sessions.decide(study.session(), 0, study.owner.member, [HD], "")
-    assert not findings()["disputes"] and "At 3 classes" not in findings()["rare"]
+    assert not findings()["disputes"] and "At 3 classes, too rare" not in findings()["rare"]
     assert found["conflicts"] in study.freeze().summary["warnings"]
 
 
@@ -227,3 +230,46 @@ def test_a_release_frozen_before_there_were_splits_opens_whole(study):
     assert [(row["id"], row["label_7"], row["fold"]) for row in rows] == before
     assert Counter(row["split"] for row in rows) == release.summary["splits"] == {"train": 12, "dev": 4, "test": 4}
     assert [study.owner.get(page).status_code for page in ("releases/", "releases/1/")] == [200, 200]
+
+
+def test_a_text_is_never_one_splits_item_and_anothers_context(study):
+    parents = [[f"p{n}", "", "the very same words", ""] for n in range(6)]
+    replies = [[f"r{n}", f"p{n}", f"reply {n}", NONE] for n in range(6)]
+    others = [[f"o{n}", "", text, NONE] for n, text in enumerate(["the very same words", "other", "another"])]
+    study.load(table(["id", "parent_id", "text", "label"], *parents, *replies, *others))
+    rows = [
+        row for row in rows_of(study.freeze(context=True)) if "the very same words" in [row["text"], *row["context"]]
+    ]
+    assert len(rows) == 7 and len({(row["group"], row["fold"], row["split"]) for row in rows}) == 1
+
+
+def test_asking_for_context_keeps_the_folds_and_a_fresh_deal_is_announced(study):
+    study.load(remarks(range(30)))
+    assert places(study.freeze(folds=3)) == places(kept := study.freeze(folds=3, context=True))
+    assert ["dealt afresh" in str(each.summary["warnings"]) for each in (kept, study.freeze(folds=4))] == [False, True]
+
+
+def test_two_votes_that_agree_are_too_few_and_not_a_dispute(study):
+    study.load(table(["text", "a", "b"], ["one", HD, HD], ["two", HD, NONE]), votes=["a", "b"])
+    found = {check.name: check.findings[0][:25] for check in checklist(study.project, 2)[1] if check.findings}
+    assert (found["few votes"], found["disputes"]) == ("1 comment is short of thr", "1 comment is in dispute, ")
+    with pytest.raises(Refused, match="choose another rule"):
+        study.freeze()
+    study.load(remarks(range(2)))
+    assert [study.freeze().summary["left_out"][why] for why in ("few votes", "unresolved")] == [1, 1]
+
+
+def test_a_language_that_would_lose_a_branch_has_no_task_files_on_that_level(make_study):
+    study = make_study(languages=["en", "ta"])
+    study.load(table(["text", "label"], ["one", HD], ["two", NONE]), language="en")
+    study.load(table(["text", "label"], ["three", "homophobic"], ["four", NONE]), language="ta")
+    folders = {name.rpartition("/")[0] for name in files_of(study.freeze()) if name.startswith("tasks/")}
+    assert folders == {"tasks/en/3", "tasks/en/5", "tasks/en/7", "tasks/ta/3", "tasks/ta/5"}
+
+
+def test_a_releases_own_splits_are_audited_on_one_level(study, tmp_path):
+    study.load(remarks(range(20)))
+    write_release(study.freeze(), tmp_path)
+    for name in ("splits/train.jsonl", "data.csv"):
+        report = CliRunner().invoke(mandram, ["audit", str(tmp_path / name)]).stdout
+        assert "non-anti-lgbt" in report and NONE not in report

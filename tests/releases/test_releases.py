@@ -63,7 +63,8 @@ def test_folds_are_stratified_and_keep_copies_together(study):
         folds[row["text"].split()[2]].add(row["fold"])
     assert {len(each) for each in folds.values()} == {1}
     assert Counter(row["fold"] for row in data if row["label_7"] == HD) == dict.fromkeys(range(5), 4)
-    assert release.summary["warnings"] == ["At 7 classes, too rare to be in every fold: Homophobic threatening."]
+    assert release.summary["warnings"][:1] == ["At 3 classes, no comment is labelled Transphobic."]
+    assert "At 7 classes, too rare to be in every fold: Homophobic threatening." in release.summary["warnings"]
     assert files_of(study.freeze(folds=5))["data.jsonl"] == files_of(release)["data.jsonl"]
     assert files_of(study.freeze(folds=5, seed=1))["data.jsonl"] != files_of(release)["data.jsonl"]
 
