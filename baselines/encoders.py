@@ -31,18 +31,25 @@ def load_encoder(name_or_folder: str) -> tuple[Any, Any]:
     place = device()
     import torch
     from safetensors import SafetensorError
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoModel, AutoTokenizer, logging
 
+    # The library's report on unused weights would alarm; those that are missing are checked for below.
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    refusal = Refused(
+        f"The encoder {name_or_folder} could not be loaded; name a folder, or a Hugging Face model that this "
+        "machine can reach, with a tokenizer, safetensors weights and no code of its own."
+    )
     try:
-        model = AutoModel.from_pretrained(
-            name_or_folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+        model, report = AutoModel.from_pretrained(
+            name_or_folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
         )
         tokenizer = AutoTokenizer.from_pretrained(name_or_folder, trust_remote_code=False)
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        raise Refused(
-            f"The encoder {name_or_folder} could not be loaded; name a folder, or a Hugging Face model that this "
-            "machine can reach, with safetensors weights and no code of its own."
-        ) from error
+        raise refusal from error
+    # Either would load without complaint, and give noise. Many checkpoints lack the pooler, which is not used.
+    if len(tokenizer) <= len(tokenizer.all_special_ids) or any("pooler" not in key for key in report["missing_keys"]):
+        raise refusal
     return tokenizer, model.to(place).eval()
 
 
