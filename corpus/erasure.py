@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from corpus import jobs
+from corpus import jobs, ledger
 from corpus.errors import Refused
 from corpus.models import Comment, ErasedAuthor, Job, Project
 from corpus.projects import hasher_for
@@ -79,6 +79,16 @@ def blank_comments(project: Project, ids: Sequence[int]) -> None:
         )
 
 
+def record_erasure(project: Project, ids: Sequence[int], authors: Sequence[str]) -> None:
+    rows = [
+        row
+        for chunk in chunks(ids)
+        for row in project.comments.filter(pk__in=chunk).values_list("key", "text_hash", "authors", "tokens")
+    ]
+    texts = [(text_hash, by) for _, text_hash, by, tokens in rows if tokens >= DISTINCTIVE]
+    ledger.record(project, ledger.ERASURE, comments=[key for key, *_ in rows], authors=authors, texts=texts)
+
+
 def block_authors(project: Project, digests: Sequence[str]) -> None:
     for digest in digests:
         ErasedAuthor.objects.get_or_create(project=project, digest=digest)
@@ -90,12 +100,18 @@ class ErasedTexts:
     def __init__(self, project: Project) -> None:
         self.authors = set(project.erased_authors.values_list("digest", flat=True))
         erased = project.comments.filter(context_only__in=[False, True], state=Comment.State.ERASED)
+        texts = list(erased.filter(tokens__gte=DISTINCTIVE).values_list("text_hash", "authors"))
+        # A restored database knows nothing of a comment that was both imported and erased after its backup.
+        self.keys: set[int] = set()
+        for _, entry in ledger.entries(project, ledger.ERASURE):
+            self.keys.update(entry["comments"])
+            texts += entry["texts"]
         self.texts: dict[int, set[str]] = {}
-        for text_hash, authors in erased.filter(tokens__gte=DISTINCTIVE).values_list("text_hash", "authors"):
+        for text_hash, authors in texts:
             self.texts.setdefault(text_hash, {""}).add(authors)
 
-    def blocks(self, authors: str, text_hash: int) -> bool:
-        if text_hash in self.texts and authors in self.texts[text_hash]:
+    def blocks(self, key: int, authors: str, text_hash: int) -> bool:
+        if key in self.keys or (text_hash in self.texts and authors in self.texts[text_hash]):
             return True
         return bool(self.authors) and not self.authors.isdisjoint(authors.split())
 
@@ -107,6 +123,5 @@ def request_purge(project: Project, delay: timedelta = PURGE_DELAY) -> Job:
 
 def purge_database(job: Job) -> dict[str, Any]:
     jobs.report(job, "Rewriting the database's files")
-    while not rewrite_files():
-        jobs.report(job, "Waiting for a long read to end")
+    rewrite_files(lambda: jobs.report(job, "Waiting for a backup or another long read to end"))
     return {}

@@ -1,19 +1,27 @@
 """Plain SQL for the paths where building a queryset costs more than running it: bulk writes and the router.
 
-Statements are written once, in what SQLite and PostgreSQL share. This is the only file that tells them apart.
+Statements are written once, in what SQLite and PostgreSQL share. Only this file, start-up and restoring tell
+them apart.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import connection, models, transaction
+from django.db import OperationalError, connection, models, transaction
 from django.utils import timezone
 
 T = TypeVar("T")
 # Long jobs write this many rows at a time, so that labelling never waits long for SQLite's one writer.
 CHUNK = 2000
+OTHER_CLIENTS = (
+    "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() "
+    "AND backend_type = 'client backend'"
+)
+LOCK_NOT_AVAILABLE = "55P03"
 
 
 def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
@@ -42,10 +50,11 @@ def now() -> Any:
 
 
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    target = f"{model._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    quoted = connection.ops.quote_name
+    target = f"{quoted(model._meta.db_table)} ({', '.join(map(quoted, columns))})"
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
         else:
@@ -88,11 +97,46 @@ def analyse(*tables: type[models.Model]) -> None:
         execute("ANALYZE " + ", ".join(model._meta.db_table for model in tables))
 
 
-def rewrite_files() -> bool:
-    """Rewrites the database's files without their dead rows. False if a reader kept the old log alive."""
+def rewrite_files(waiting: Callable[[], object]) -> None:
+    """Rewrites the database's files without their dead rows.
+
+    A long read, such as a backup, keeps those rows alive. Waiting for it with a lock in hand or asked for would
+    hold up every vote, so each step gives up at once and is tried again.
+    """
+
+    def insist(attempt: Callable[[], bool]) -> None:
+        while not attempt():
+            waiting()
+            time.sleep(0.5)
+
     if connection.vendor == "postgresql":
+        [(began,)] = fetch("SELECT now()")
+        insist(lambda: not fetch(f"SELECT 1 {OTHER_CLIENTS} AND backend_xmin IS NOT NULL AND xact_start < %s", began))
         for table in connection.introspection.django_table_names(only_existing=True):
-            execute(f"VACUUM FULL {table}")
-        return True
-    execute("VACUUM")
-    return not fetch("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+            insist(partial(_rewrite_table, table))
+    else:
+        execute("VACUUM")
+        insist(_empty_log)
+
+
+def _rewrite_table(table: str) -> bool:
+    # Longer than the second after which autovacuum gives way.
+    execute("SET lock_timeout = 1500")
+    try:
+        execute(f"VACUUM FULL {connection.ops.quote_name(table)}")
+    except OperationalError as error:
+        if getattr(error.__cause__, "sqlstate", "") != LOCK_NOT_AVAILABLE:
+            raise
+        return False
+    finally:
+        execute("RESET lock_timeout")
+    return True
+
+
+def _empty_log() -> bool:
+    [(patience,)] = fetch("PRAGMA busy_timeout")
+    execute("PRAGMA busy_timeout = 50")
+    try:
+        return not fetch("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+    finally:
+        execute(f"PRAGMA busy_timeout = {patience}")

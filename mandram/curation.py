@@ -9,15 +9,15 @@ from functools import reduce
 from django.db.models import Case, QuerySet, Value, When
 
 from annotation.queueing import change_comments, exact_copies, update_comments
-from corpus import erasure
+from corpus import erasure, ledger
 from corpus.errors import Conflict, Refused
 from corpus.models import Comment, Job, Project, Source
-from corpus.privacy import MASKS, mask_phrase, scrub
+from corpus.privacy import MASKS, mask_phrase, phrase_key, scrub
 from corpus.projects import comment_languages, hasher_for
 from corpus.sql import locked
 from corpus.text import amend_texts
 from corpus.words import fold
-from mandram.notes import edit_notes
+from mandram.notes import Edit, edit_notes
 from releases.files import versions_holding
 from releases.sharing import people_to_tell
 
@@ -50,7 +50,7 @@ def restore_source(source: Source) -> int:
     return update_comments(source.project, source.comments.filter(state=EXCLUDED), state=state)
 
 
-def _amend(project: Project, texts: dict[int, str]) -> int:
+def amend(project: Project, texts: dict[int, str]) -> int:
     amend_texts(project, texts)
     erasure.request_purge(project)
     return len(texts)
@@ -72,10 +72,17 @@ def mask_span(comment: Comment, span: str, mask: str) -> None:
             raise Conflict("The comment does not have those exact characters.")
         # Not by group: an earlier mask may have made copies that have not been grouped yet.
         copies = project.comments.filter(text_hash=comment.text_hash).exclude(state=ERASED)
-        texts = dict.fromkeys(copies.values_list("id", flat=True), comment.text.replace(found, mask))
-        edit_notes(project, lambda note: note.replace(comment.text, texts[comment.pk]))
-        edit_notes(project, lambda note: note.replace(found, mask), list(texts))
-        _amend(project, texts)
+        keys = dict(copies.values_list("id", "key"))
+        digest = ledger.digest(hasher_for(project), found)
+        ledger.record(project, ledger.SPAN, comments=[*keys.values()], digest=digest, size=len(found), mask=mask)
+        replace_span(project, list(keys), comment.text, found, mask)
+
+
+def replace_span(project: Project, copies: list[int], text: str, span: str, mask: str) -> None:
+    masked = text.replace(span, mask)
+    edit_notes(project, lambda note: note.replace(text, masked))
+    edit_notes(project, lambda note: note.replace(span, mask), copies)
+    amend(project, dict.fromkeys(copies, masked))
 
 
 def comments_naming(project: Project, name: str) -> dict[int, str]:
@@ -90,13 +97,21 @@ def comments_naming(project: Project, name: str) -> dict[int, str]:
 
 def mask_name(project: Project, name: str) -> int:
     with locked(project.pk):
-        for digest in hasher_for(project).names([name]).split():
-            project.masked_names.get_or_create(digest=digest)
-        for source in project.sources.exclude(title=""):
-            if (title := mask_phrase(source.title, name)) != source.title:
-                Source.objects.filter(pk=source.pk).update(title=title)
-        edit_notes(project, lambda note: mask_phrase(note, name))
-        return _amend(project, comments_naming(project, name))
+        hasher, texts, (key, size) = hasher_for(project), comments_naming(project, name), phrase_key(name)
+        names, keys = hasher.names([name]).split(), [*ledger.keys_of(texts).values()]
+        ledger.record(project, ledger.NAME, comments=keys, names=names, digest=ledger.digest(hasher, key), size=size)
+        mask_beyond_comments(project, names, lambda note: mask_phrase(note, name))
+        return amend(project, texts)
+
+
+def mask_beyond_comments(project: Project, names: list[str], mask: Edit) -> None:
+    """Masks a name in titles and notes, and by its hashed `names` in later imports."""
+    for digest in names:
+        project.masked_names.get_or_create(digest=digest)
+    for source in project.sources.exclude(title=""):
+        if (title := mask(source.title)) != source.title:
+            Source.objects.filter(pk=source.pk).update(title=title)
+    edit_notes(project, mask)
 
 
 @dataclass
@@ -141,7 +156,11 @@ def _unquote(note: str, quote: tuple[str, int]) -> str:
 
 def erase(project: Project, plan: Erasure) -> Job:
     """Erases at once, and returns the job that then clears the database's files."""
+    erasure.record_erasure(project, plan.comments, plan.authors)
+    return erase_recorded(project, plan.comments, plan.authors)
 
+
+def erase_recorded(project: Project, comments: list[int], authors: list[str]) -> Job:
     def blank(ids: list[int]) -> None:
         # Guidelines and notes on other comments may quote these.
         quotes = list(Comment.objects.filter(pk__in=ids).exclude(text="").values_list("text", "tokens"))
@@ -150,6 +169,6 @@ def erase(project: Project, plan: Erasure) -> Job:
         project.examples.filter(comment__in=ids).delete()
         erasure.blank_comments(project, ids)
 
-    erasure.block_authors(project, plan.authors)
-    change_comments(project, plan.comments, blank)
+    erasure.block_authors(project, authors)
+    change_comments(project, comments, blank)
     return erasure.request_purge(project, timedelta())

@@ -1,5 +1,6 @@
 """The import job, which spans the corpus and its rounds."""
 
+from contextlib import suppress
 from typing import Any
 
 from annotation.existing import ExistingWork, Spellings
@@ -10,7 +11,7 @@ from corpus import jobs
 from corpus.accounts import check_languages
 from corpus.errors import Refused
 from corpus.importing.batches import roll_back, store_upload
-from corpus.importing.staging import Upload, discard_idle_uploads, find_upload
+from corpus.importing.staging import Upload, clear_scratch, discard_idle_uploads, find_upload
 from corpus.importing.survey import UnknownLabels
 from corpus.models import Batch, Comment, Job, Project
 from corpus.sql import analyse
@@ -62,6 +63,9 @@ def _store(job: Job) -> Batch:
 
 def tidy_imports() -> None:
     """Removes what abandoned uploads and failed imports have left behind."""
-    discard_idle_uploads()
+    clear_scratch()
     for batch in Batch.objects.filter(stored=False, job__state=Job.State.FAILED):
         roll_back(batch)
+    # A store that is out of reach is reported by whatever needs it next.
+    with suppress(OSError):
+        discard_idle_uploads()

@@ -31,10 +31,10 @@ def until(condition, seconds=60):
 
 
 class Install:
-    def __init__(self, home, postgres="", redis="", program=(sys.executable, "-m", "mandram")):
+    def __init__(self, home, postgres="", redis="", program=(sys.executable, "-m", "mandram"), **env):
         self.home, self.postgres, self.program = home, postgres, list(program)
         self.env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
-        self.env |= {"MANDRAM_HOME": str(home), "REDIS_URL": redis, "DATABASE_URL": ""}
+        self.env |= {"MANDRAM_HOME": str(home), "REDIS_URL": redis, "DATABASE_URL": ""} | env
         self.log = home.with_name(home.name + ".log")
         self.started = []
         self.port = free_port()
@@ -49,10 +49,7 @@ class Install:
 
     def __exit__(self, *_):
         for process in self.started:
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(10)
-            self.kill(process)
+            self.stop(process)
         if self.postgres:
             self._administer(f"DROP DATABASE {self.database} WITH (FORCE)")
 
@@ -63,8 +60,8 @@ class Install:
     def query(self, sql):
         database = (
             psycopg.connect(self.env["DATABASE_URL"])
-            if self.postgres
-            else sqlite3.connect(self.home / "mandram.sqlite3")
+            if self.env["DATABASE_URL"]
+            else sqlite3.connect(self.home / "mandram.sqlite3", timeout=60, isolation_level=None)
         )
         with closing(database):
             return database.execute(sql).fetchall()
@@ -87,6 +84,12 @@ class Install:
             options = {"env": self.env, "cwd": self.home.parent, "stdout": log, "stderr": log}
             self.started.append(subprocess.Popen(command, start_new_session=True, **options))
         return self.started[-1]
+
+    def stop(self, process):
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(10)
+        self.kill(process)
 
     def kill(self, process):
         with suppress(ProcessLookupError, PermissionError):

@@ -46,7 +46,7 @@ def store_upload(job: Job, upload: Upload, labels: Labels, attach: Callable[[lis
     project, hasher = job.project, hasher_for(job.project)
     for unfinished in Batch.objects.filter(job__project=project, stored=False):
         roll_back(unfinished)
-    if sum(path.stat().st_size for path in upload.folder.iterdir()) > WORTH_HELPERS:
+    if upload.size() > WORTH_HELPERS:
         start_helpers(warm_up)
     stored = Stored(project)
     with tempfile.TemporaryFile(dir=settings.STAGING) as spool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from corpus import ledger
 from corpus.erasure import ErasedTexts, request_purge
 from corpus.hashing import Hasher
 from corpus.importing.cleaning import TEXT_COLUMNS, clean, text_columns
@@ -120,7 +121,7 @@ class Store:
             language = stated if language and stated in self.languages else language
             pk, source, authors = layout.ids[index], self.sources[source_number], survey.authors[index]
             state = EXCLUDED if source.excluded else HELD if held else READY
-            if self.erased.blocks(authors, text[3]):
+            if self.erased.blocks(survey.keys[index], authors, text[3]):
                 # Stored empty, so that replies keep their thread and still have the author's name masked.
                 state, text, held, origin_id = ERASED, text_columns("", self.hasher), "", ""
                 layout.stored.erased.add(pk)
@@ -177,5 +178,10 @@ class Store:
         update_rows(Comment, ["parent_id", "thread", "position", "speaker"], moved)
         update_rows(Comment, ["context_only"], [(False, pk) for pk in self.promoted])
         if texts:
+            threads: dict[int, list[int]] = {}
+            for pk, key in ledger.keys_of(texts).items():
+                threads.setdefault(layout.places[pk][0], []).append(key)
+            named = [(keys, layout.names[thread]) for thread, keys in threads.items()]
+            ledger.record(self.project, ledger.THREADS, threads=named)
             amend_texts(self.project, texts)
             request_purge(self.project)

@@ -72,7 +72,7 @@ class FileReport:
 
 
 def parts_of(upload: Upload, index: int, labels: Labels) -> Iterator[Part]:
-    with (upload.folder / str(index)).open("rb") as file:
+    with upload.opened(index) as file:
         yield from open_parts(file, upload.names[index], Columns(**upload.columns[index]), labels.knows)
 
 

@@ -206,16 +206,25 @@ def _is_written_as_name(text: Folded, start: int, end: int) -> bool:
     return not is_common(text.lower[start:end]) or text.lower[max(0, start - 2) : start].rstrip().isalpha()
 
 
-def find_phrase(text: Folded, phrase: str, mask: str) -> Iterator[Finding]:
+def phrase_key(phrase: str) -> tuple[str, int]:
+    """One spelling for a phrase, and its number of words or, if it has none, minus its number of symbols."""
+    lower = Folded(phrase).lower
+    if words := pattern(WORD).findall(lower):
+        return " ".join(words), len(words)
+    symbols = lower.replace(BLANK, "").strip()
+    return symbols, -len(symbols)
+
+
+def find_phrase(text: Folded, is_phrase: IsName, size: int, mask: str) -> Iterator[Finding]:
     """Whole words, whatever separates them; the last may carry a case ending."""
-    wanted = pattern(WORD).findall(Folded(phrase).lower)
-    if not wanted:
-        if symbols := Folded(phrase).lower.replace(BLANK, "").strip():
-            yield from (Finding.of(match, mask) for match in re.finditer(re.escape(symbols), text.lower))
-        return
-    matches = list(pattern(WORD).finditer(text.lower))
-    words = [match[0] for match in matches]
-    for first in range(len(words) - len(wanted) + 1):
-        last = first + len(wanted) - 1
-        if wanted[-1] in stems(words[last]) and words[first:last] == wanted[:-1]:
-            yield Finding(matches[first].start(), matches[last].end(), mask)
+    if size < 0:
+        starts = range(len(text.lower) + size + 1)
+        yield from (
+            Finding(start, start - size, mask) for start in starts if is_phrase(text.lower[start : start - size])
+        )
+    elif size:
+        matches = list(pattern(WORD).finditer(text.lower))
+        words = [match[0] for match in matches]
+        for first, last in enumerate(range(size - 1, len(words))):
+            if any(is_phrase(" ".join([*words[first:last], stem])) for stem in stems(words[last])):
+                yield Finding(matches[first].start(), matches[last].end(), mask)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from corpus.privacy import addresses, handles, identifiers, introductions, links, mentions, numbers
-from corpus.privacy.commenters import find_commenters, find_phrase
+from corpus.privacy.commenters import find_commenters, find_phrase, phrase_key
 from corpus.privacy.findings import DOUBTS, NAME, Finding, IsName
 from corpus.privacy.folding import Folded
 from corpus.privacy.gates import Gates
@@ -70,5 +70,11 @@ def doubtful_spans(text: str) -> list[tuple[int, int]]:
 
 def mask_phrase(text: str, phrase: str, mask: str = NAME) -> str:
     """Mask each whole-word occurrence of a phrase, whatever its case, accents, spacing or case ending."""
+    key, size = phrase_key(phrase)
+    return mask_matching(text, key.__eq__, size, mask)
+
+
+def mask_matching(text: str, is_phrase: IsName, size: int, mask: str = NAME) -> str:
+    """As `mask_phrase`, for a phrase that is known only by its size and a test of its `phrase_key`."""
     folded = Folded(text)
-    return folded.masked(find_phrase(folded, phrase, mask))
+    return folded.masked(find_phrase(folded, is_phrase, size, mask))

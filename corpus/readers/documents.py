@@ -52,7 +52,7 @@ def read_lines(text: IO[str]) -> Iterator[Document | Rejected]:
             value = orjson.loads(line)
             # A short line cannot be nested too deeply.
             if len(line) > 2 * LIMITS.json_depth or "\\u0000" in line:
-                value = _storable(value)
+                value = storable(value)
         except orjson.JSONDecodeError:
             check_limit(len(line), LIMITS.record_bytes, "One line of the file")
             if not line.strip() or line.startswith("//"):
@@ -66,7 +66,7 @@ def read_lines(text: IO[str]) -> Iterator[Document | Rejected]:
 
 def _parse_line(line: str, number: int) -> Any:
     try:
-        return _storable(_DECODER.decode(line.strip("\ufeff\r\n ,")))
+        return storable(_DECODER.decode(line.strip("\ufeff\r\n ,")))
     except RecursionError:
         raise _too_deep() from None
     except ValueError:
@@ -77,7 +77,7 @@ def _too_deep() -> Refused:
     return Refused(f"The JSON is nested deeper than the limit of {LIMITS.json_depth} levels.")
 
 
-def _storable(value: Any) -> Any:
+def storable(value: Any) -> Any:
     """Without NULs and halves of surrogate pairs. orjson finds out quickly whether there are any."""
     try:
         if b"\\u0000" not in orjson.dumps(value):
@@ -139,7 +139,7 @@ class _Window:
                 # A number at the window's edge may go on.
                 if end + 32 < len(self.text) or not self._grow():
                     self.at += length
-                    return _storable(value)
+                    return storable(value)
             except RecursionError:
                 raise _too_deep() from None
             except ValueError as error:

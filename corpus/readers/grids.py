@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import count, islice, takewhile
 
 from corpus.errors import Refused
+from corpus.readers.cells import warn
 from corpus.readers.columns import Columns, IsLabel
 from corpus.readers.headers import (
     Cells,
@@ -13,6 +14,7 @@ from corpus.readers.headers import (
     find_header,
     is_coded,
     is_numeric,
+    is_total,
     is_unnamed,
     name_columns,
 )
@@ -20,7 +22,7 @@ from corpus.readers.limits import LIMITS
 from corpus.readers.parts import SAMPLE_ROWS, Evidence, Part
 from corpus.readers.rows import Rejected
 from corpus.readers.scrapers import open_scraper_table
-from corpus.readers.tables import open_table
+from corpus.readers.tables import Table, open_table
 
 Grid = Callable[[], Iterator[Cells]]
 
@@ -32,11 +34,25 @@ def open_grid(grid: Grid, separator: str, kind: str, name: str, columns: Columns
     header = find_header(sample, columns, is_label)
     start, titles = (sample.index(header) + 1, header[1]) if header else (count_title_rows(sample, is_label), [])
     body = [cells for _, cells in sample[start:]]
-    table = _Table(grid, start, titles, body, separator, is_label)
+    if len(sample) < SAMPLE_ROWS and body and is_total(body[-1], body[:-1], len(body) - 1, is_label):
+        body.pop()
+
+    def below_header() -> Iterator[Cells]:
+        last, above = None, -1
+        for row in islice(grid(), start, None):
+            if last:
+                yield last
+            last, above = row, above + 1
+        if last and is_total(last[1], body[:above], above, is_label):
+            warn(part.warnings, f"Line {last[0]} was taken for a row of totals and left out.")
+        elif last:
+            yield last
+
+    table = _Table(below_header, titles, body, separator, is_label)
     regular = [cells for cells in body if len(cells) <= table.full_width]
     first_rows = [table.padded(cells) for cells in (regular if len(regular) > len(body) / 2 else body)]
-    arguments = table.header, first_rows, table.rows, kind, name, columns, is_label
-    part = open_scraper_table(*arguments) or open_table(*arguments)
+    arguments = Table(table.header, first_rows, table.rows), kind, name, columns, is_label
+    part: Part = open_scraper_table(*arguments) or open_table(*arguments)
     if title_rows := start - bool(titles):
         part.warnings.append(f"What comes before line {sample[title_rows][0]} was taken for a title and left out.")
     part.warnings += table.warnings(part.columns)
@@ -44,11 +60,8 @@ def open_grid(grid: Grid, separator: str, kind: str, name: str, columns: Columns
 
 
 class _Table:
-    def __init__(
-        self, grid: Grid, start: int, titles: list[str], body: list[list[str]], separator: str, is_label: IsLabel
-    ) -> None:
-        self.grid, self.start, self.titles, self.separator, self.is_label = grid, start, titles, separator, is_label
-        self.body = body
+    def __init__(self, grid: Grid, titles: list[str], body: list[list[str]], separator: str, is_label: IsLabel) -> None:
+        self.grid, self.titles, self.body, self.separator, self.is_label = grid, titles, body, separator, is_label
         self.full_width = len(titles) or Counter(map(len, body)).most_common(1)[0][0]
         # Unnamed columns at the end that few rows reach are padding, or text that spilled over.
         reach = sorted(_filled_width(cells) for cells in body if len(cells) <= self.full_width) or [0]
@@ -69,7 +82,7 @@ class _Table:
         if text is not None and width - 1 in spill:
             # Then the comment runs to the end of its row, however long that is.
             width, spill = text + 1, []
-        for row in islice(self.grid(), self.start, None):
+        for row in self.grid():
             line, cells = row
             if cells == titles:
                 continue  # Files that were joined end to end repeat their header.

@@ -1,4 +1,4 @@
-"""Find a table's header, which may be missing or have a title above it."""
+"""Find a table's header, which may be missing or have a title above it, and any totals below."""
 
 import re
 from collections.abc import Sequence
@@ -12,6 +12,12 @@ Cells = tuple[int, list[str]]
 _MOST_TITLE_ROWS = 30
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 _NAME_LENGTH = 40
+_TITLE = re.compile(
+    r"\b(title|comments|tweets|comentarios|corpus|data ?set|annotations?|label(s|l?ed)|export|pilot"
+    r"|(round|batch|sheet|table|ronda|lote)[ _#-]*(\d+|one|two|three))\b",
+    re.I,
+)
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|count|மொத்தம்)(?: comments| rows)?:? ?(\d{0,9})", re.I)
 
 
 def is_number(cell: str) -> bool:
@@ -84,8 +90,27 @@ def _are_titles(above: list[Cells], below: list[Cells], is_label: IsLabel) -> bo
         return all(
             cells[0].strip() and _unlikeness(cells[:1], [[each] for each in column], is_label) > 0 for _, cells in above
         )
-    # A row with an empty cell would still have its separator.
-    return len(above) < 3 and len(below) > 2 and all(len(cells) == 1 for _, cells in above)
+    # A comment with an empty label would still have its separator, and then only its words tell it from a title.
+    return len(above) < 3 and len(below) > 2 and all(len(cells) == 1 or _is_title(cells[0]) for _, cells in above)
+
+
+def _is_title(cell: str) -> bool:
+    return (
+        len(cell) <= 2 * _NAME_LENGTH and len(cell.split()) <= 7 and bool(_TITLE.search(cell)) and cell[-1] not in ".!?"
+    )
+
+
+def is_total(cells: list[str], sample: list[list[str]], above: int, is_label: IsLabel) -> bool:
+    """Whether a table's last row sums up the `above` rows before it, of which `sample` are the first."""
+    word, *numbers = filled(cells) or [""]
+    if not above or not (match := _TOTAL.fullmatch(word)) or not all(map(is_number, numbers)):
+        return False
+    if not numbers:
+        return match[1] == str(above)
+    # "Total" may be a comment, with a label or a number of likes such as other rows have.
+    return not any(map(is_label, numbers)) and any(
+        is_number(cell) and all(row[at : at + 1] != [cell] for row in sample) for at, cell in enumerate(cells)
+    )
 
 
 def _after_gap(sample: list[Cells], index: int) -> bool:

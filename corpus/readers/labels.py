@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from corpus.readers.cells import NULLS
 from corpus.readers.columns import Columns, IsLabel
+from corpus.readers.documents import storable
 from corpus.readers.parts import Result
 from corpus.readers.rows import Rejected, Row
 
@@ -26,8 +27,8 @@ def split_labels(cell: str, is_label: IsLabel) -> tuple[str, ...]:
     cell = cell.strip()
     if cell.startswith("[") and cell.endswith("]") and len(cell) < 2000:
         try:
-            return tuple(label for each in ast.literal_eval(cell) if (label := str(each).strip()))
-        except (ValueError, SyntaxError, TypeError, MemoryError):
+            return tuple(label for each in ast.literal_eval(cell) if (label := storable(str(each)).strip()))
+        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
             return (cell,)
     if not cell or (cell in NULLS and not is_label(cell)):
         return ()

@@ -17,7 +17,7 @@ from corpus.readers.parts import SAMPLE_ROWS, Evidence, Part
 from corpus.readers.rows import Rejected
 from corpus.readers.scrapers import open_scraper, recognise
 from corpus.readers.streams import OpenText
-from corpus.readers.tables import open_table
+from corpus.readers.tables import Table, open_table
 
 Path = tuple[str, ...]
 
@@ -105,5 +105,5 @@ def _open_objects(records: Callable[[], Records], kind: str, name: str, columns:
             yield line, cells
 
     first_rows = [[as_cell(dig(value, *path)) for path in paths.values()] for _, value, _ in sample]
-    part = open_table(header, first_rows, read, kind, name, columns, is_label)
+    part = open_table(Table(header, first_rows, read), kind, name, columns, is_label)
     return part

@@ -9,12 +9,12 @@ from itertools import groupby
 
 from corpus.errors import Refused
 from corpus.readers.cells import as_cell
-from corpus.readers.documents import Json, read_lines
+from corpus.readers.documents import Json, read_lines, storable
 from corpus.readers.envelopes import Records
 from corpus.readers.formats import Scraper
 from corpus.readers.parts import Result
 from corpus.readers.rows import Rejected, Row, Skipped
-from corpus.readers.streams import open_text, unzip
+from corpus.readers.streams import HEAD_BYTES, open_text, unzip
 from corpus.spreadsheets import as_text
 
 # Of the files' layout.
@@ -38,11 +38,12 @@ def _read(line: int, record: Json, _: Json, warnings: list[str]) -> Iterator[Res
         yield Skipped(line, "empty")
         return
     row = Row(line, text, id=as_cell(record["id"]), language=as_cell(record["language"]), labels=(*map(as_cell, keys),))
-    for vote in cast or ():
-        annotator = as_cell(vote["annotator"])
-        row.votes += ((annotator, (*map(as_cell, vote["labels"]),)),)
-        if vote["set_aside"] or not vote["independent"]:
-            row.caveats += ((annotator, bool(vote["independent"]), bool(vote["set_aside"])),)
+    row.votes = tuple((as_cell(vote["annotator"]), (*map(as_cell, vote["labels"]),)) for vote in cast or ())
+    row.caveats = tuple(
+        (as_cell(vote["annotator"]), bool(vote["independent"]), bool(vote["set_aside"]))
+        for vote in cast or ()
+        if vote["set_aside"] or not vote["independent"]
+    )
     yield row
 
 
@@ -74,7 +75,7 @@ def find_release(archive: zipfile.ZipFile) -> tuple[str, Json] | None:
 
 def _manifest(archive: zipfile.ZipFile, name: str) -> Json:
     try:
-        found = json.load(open_text(partial(unzip, archive, name), "utf_8_sig"))
+        found = storable(json.loads(open_text(partial(unzip, archive, name), "utf_8_sig").read(HEAD_BYTES * 16)))
     except (ValueError, RecursionError):
         return {}
     return found if isinstance(found, dict) else {}

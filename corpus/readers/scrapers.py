@@ -12,7 +12,7 @@ from corpus.readers.label_columns import Sample, guess_label_columns, unused_lab
 from corpus.readers.labels import gather_votes, make_labeller
 from corpus.readers.parts import Part, Result
 from corpus.readers.rows import Rejected, Row
-from corpus.readers.tables import ReadCells
+from corpus.readers.tables import Table
 
 _SCRAPERS = (*youtube.SCRAPERS, *twitter.SCRAPERS, release.SCRAPER)
 
@@ -23,20 +23,13 @@ def recognise(sample: Sequence[tuple[Json, Json]], given: Columns) -> Scraper | 
         if any(scraper.matches(record, envelope) for record, envelope in sample[:50]):
             own_text = not given.text or fold(given.text) in map(fold, scraper.texts)
             others = given.id or given.parent or given.author or given.video or given.item or given.context
-            others = others or (scraper.labelled and (given.label is not None or given.votes or given.flags))
-            return scraper if own_text and not others else None
+            relabelled = scraper.labelled and (given.label is not None or given.votes or given.flags)
+            return scraper if own_text and not (others or relabelled) else None
     return None
 
 
-def open_scraper_table(
-    header: list[str],
-    first_rows: list[list[str]],
-    read: ReadCells,
-    kind: str,
-    name: str,
-    given: Columns,
-    is_label: IsLabel,
-) -> Part | None:
+def open_scraper_table(table: Table, kind: str, name: str, given: Columns, is_label: IsLabel) -> Part | None:
+    header, first_rows, read = table
     for scraper in _SCRAPERS:
         # A header that went through a spreadsheet may have changed its case or its punctuation.
         spellings = {names.letters(field): field for field in scraper.fields}
@@ -78,7 +71,7 @@ def open_scraper(
             line, value, envelope = record
             try:
                 found = list(scraper.read(line, value, envelope, warnings))
-            except (AttributeError, KeyError, TypeError):
+            except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
                 yield Rejected(line, "is not shaped like the other records")
                 continue
             if labelled:

@@ -39,6 +39,11 @@ class _Guarded(io.RawIOBase):
             chunk = self.stream.read(len(buffer))
         except _UNPACKING_ERRORS:
             raise Refused(_DAMAGED) from None
+        except OSError as error:
+            # With no error number it comes from the unpacker, as bzip2's does, and not from the disk.
+            if error.errno:
+                raise
+            raise Refused(_DAMAGED) from None
         self.total += len(chunk)
         check_limit(self.total, LIMITS.unpacked_bytes, "The unpacked file")
         if self.by_line:

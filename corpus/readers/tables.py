@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
+from typing import NamedTuple
 
 from corpus.errors import Refused
 from corpus.readers.cells import read_comment, read_id, read_names
@@ -14,25 +15,22 @@ from corpus.readers.names import is_text_name
 from corpus.readers.parts import Evidence, Part, Result
 from corpus.readers.rows import Rejected, Row
 
-# Gives rows with a cell for every column of the header. Only those with a role need be filled in.
-ReadCells = Callable[[Columns], Iterator[Cells | Rejected]]
-
 _NO_TURN = ("", "_", "-")
+
+
+class Table(NamedTuple):
+    header: list[str]
+    first_rows: list[list[str]]
+    # Gives rows with a cell for every column of the header. Only those with a role need be filled in.
+    read: Callable[[Columns], Iterator[Cells | Rejected]]
 
 
 def by_column(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Sample:
     return {name: [cells[index] for cells in rows] for index, name in enumerate(header)}
 
 
-def open_table(
-    header: list[str],
-    first_rows: list[list[str]],
-    read: ReadCells,
-    kind: str,
-    name: str,
-    given: Columns,
-    is_label: IsLabel,
-) -> Part:
+def open_table(table: Table, kind: str, name: str, given: Columns, is_label: IsLabel) -> Part:
+    header, first_rows, read = table
     sample = by_column(header, first_rows)
     columns = guess_columns(sample, given.spelled_as(header), is_label)
     warnings = unused_label_warnings(sample, columns, given, is_label)

@@ -5,6 +5,8 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
+from typing import IO
+from xml.parsers import expat
 
 from corpus.errors import Refused
 from corpus.readers.cells import as_cell
@@ -28,19 +30,47 @@ def check_workbook(archive: zipfile.ZipFile) -> None:
     """A sheet is loaded as a full rectangle, so one stray cell far from the rest could take all memory."""
     check_limit(sum(member.file_size for member in archive.infolist()), LIMITS.workbook_bytes, "The unpacked workbook")
     for name in archive.namelist():
-        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            width = height = 0
-            sheet, chunk = open_bytes(partial(unzip, archive, name)), b""
-            while more := sheet.read(HEAD_BYTES):
-                chunk = chunk[-200:] + more
-                if places := _FILLED_CELL.findall(chunk):
-                    width = max(width, *map(_column_number, {letters for letters, _ in places}))
-                    height = max(height, *(int(row) for _, row in places))
-            if width * height > LIMITS.sheet_cells:
+        if name == "content.xml" or (name.startswith("xl/worksheets/") and name.endswith(".xml")):
+            count = _open_document_cells if name == "content.xml" else _excel_cells
+            if count(open_bytes(partial(unzip, archive, name))) > LIMITS.sheet_cells:
                 raise Refused(
                     f"A sheet spans more than the limit of {LIMITS.sheet_cells:,} cells; "
                     "delete any stray cells, or save it as CSV UTF-8."
                 )
+
+
+def _excel_cells(sheet: IO[bytes]) -> int:
+    width, height, chunk = 0, 0, b""
+    while more := sheet.read(HEAD_BYTES):
+        chunk = chunk[-200:] + more
+        if places := _FILLED_CELL.findall(chunk):
+            width = max(width, *map(_column_number, {letters for letters, _ in places}))
+            height = max(height, *(int(row) for _, row in places))
+    return width * height
+
+
+def _open_document_cells(content: IO[bytes]) -> int:
+    """One tag can stand for a million rows, and all the sheets are loaded at once."""
+    earlier = width = height = row = column = 0
+
+    def enter(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal earlier, width, height, row, column
+        if tag == "table:table":
+            earlier, width, height, row = earlier + width * height, 0, 0, 0
+        elif tag == "table:table-row":
+            row, column = row + abs(int(attributes.get("table:number-rows-repeated", 1))), 0
+        elif tag.endswith("table-cell"):
+            column += abs(int(attributes.get("table:number-columns-repeated", 1)))
+            if any(name.startswith("office:") for name in attributes):
+                width, height = max(width, column), row
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = enter
+    try:
+        parser.ParseFile(content)
+    except (expat.ExpatError, ValueError, LookupError):
+        raise Refused(_UNREADABLE) from None
+    return earlier + width * height
 
 
 def _column_number(letters: bytes) -> int:
@@ -84,5 +114,5 @@ def open_sheets(
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
     for title in titles:
-        part_name = f"{name}/{title}" if len(titles) > 1 else name
+        part_name = f"{name}/{title}".replace("\0", "") if len(titles) > 1 else name
         yield part_name, partial(open_sheet, title, part_name)

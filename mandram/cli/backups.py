@@ -1,0 +1,81 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from corpus.errors import Refused
+from mandram.cli.output import prints
+from mandram.cli.progress import showing_progress
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Write over FILE if it is an earlier backup.")
+@prints
+def backup(file: Path, replace: bool) -> tuple[dict[str, Any], str]:
+    """Save the whole installation, keys included, in one file. The server can keep running."""
+    from django.conf import settings
+
+    from mandram import peers, startup
+    from mandram.backup.archive import is_backup
+    from mandram.home import KEYS, secret
+    from mandram.storages import whole_file
+
+    if file.exists() and not (replace and is_backup(file)):
+        raise Refused(f"{file} exists. Choose another name, or add --replace if it is an earlier backup.")
+    if not file.parent.is_dir():
+        raise Refused(f"There is no folder {file.parent}.")
+    # Without migrating, so that a backup can be made between installing an upgrade and starting it.
+    startup.load_django()
+    from mandram.backup.saving import write_backup
+
+    with startup.explaining_database(), showing_progress() as show:
+        with startup.schema_lock():
+            peers.check_agreement()
+        peers.check_hash_key()
+        with whole_file(file) as draft:
+            saved = write_backup(draft, {name: secret(settings.HOME / name) for name in KEYS}, show)
+    saved |= {"file": str(file), "bytes": file.stat().st_size}
+    lines = [
+        f"Saved {saved['rows']:,} rows, {saved['files']:,} files and the keys in {file} ({saved['bytes']:,} bytes).",
+        *(f"Left out {name}, which is a backup, a link to a folder or not a plain file." for name in saved["left_out"]),
+        "It is not encrypted. Keep it as private as the server.",
+    ]
+    return saved, "\n".join(lines)
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Restore over an installation that is not empty, setting it aside first.")
+@click.option("--check", is_flag=True, help="Only say whether the file is whole.")
+@prints
+def restore(file: Path, replace: bool, check: bool) -> tuple[dict[str, Any], str]:
+    """Bring a backup back, on either database. Later erasures and maskings are applied again."""
+    from mandram import startup
+    from mandram.backup.archive import Backup
+    from mandram.backup.keys import Keys
+
+    with file.open("rb") as stream, showing_progress() as show, startup.explaining_database():
+        show("Checking the backup")
+        whole = Backup(stream)
+        if check:
+            made = {name: whole.manifest[name] for name in ("created", "version")}
+            return made, f"The backup is whole. Mandram {made['version']} made it at {made['created']}."
+        keys = Keys(whole.keys)
+        startup.load_django(alone=True)
+        from mandram.backup.restoring import restore_backup
+
+        done = restore_backup(whole, keys, replace, show)
+    lines = [
+        f"Restored {done['rows']:,} rows, as of {done['created']}. Projects: {', '.join(done['projects']) or 'none'}.",
+        f"Comments erased again: {done['erased_again']:,}. Masked again: {done['masked_again']:,}.",
+        "Passwords, tokens, roles and download links are as they were then. Revoke again any that you had since.",
+    ]
+    if done["absent_projects"]:
+        lines.append(
+            f"Projects that had erasures or maskings but are not in the backup: {done['absent_projects']}. "
+            "If you make one again, repeat those."
+        )
+    if done["set_aside"]:
+        lines.append(f"What was replaced is in {done['set_aside']}. Erasure does not reach it, so delete it soon.")
+    return done, "\n".join(lines)

@@ -21,7 +21,9 @@ def address_options(function: Callable[..., None]) -> Callable[..., None]:
 def serve(host: str, port: int, processes: int, no_worker: bool) -> None:
     """Start the web server and a worker. Ctrl-C stops both."""
     from corpus.accounts import issue_link, needs_first_account
-    from mandram import serving
+    from mandram import peers, serving
+
+    peers.check_hash_key()
 
     def announce(url: str) -> None:
         first = needs_first_account() and f"{url}{issue_link(None)}"

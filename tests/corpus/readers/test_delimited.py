@@ -191,3 +191,23 @@ def test_other_words_in_an_unnamed_column_are_left_out_with_a_warning(content):
     found = part(content)
     assert pick(found.rows(), "text") == ["so glad", "go away"]
     assert "which has no name, were left out" in found.warnings[0]
+
+
+@pytest.mark.parametrize("title", ["Title", "Round one", "YouTube comments 2021"])
+def test_a_title_with_its_separator_is_known_by_its_words(title):
+    found = part(f"{title},\nso glad,hope\ngo away,hate\nwell then,none\n")
+    assert pick(found.rows(), "text") == ["so glad", "go away", "well then"]
+    assert found.warnings == ["What comes before line 2 was taken for a title and left out."]
+
+
+@pytest.mark.parametrize("rows", [3, 1200])
+@pytest.mark.parametrize("total", ["Total,{}", "TOTAL:,{}", "Grand total: {},", ",Total {}"])
+def test_a_last_row_of_totals_is_left_out(rows, total):
+    found = part("text,label\n" + "so glad,hope\n" * rows + total.format(rows))
+    assert (pick(found.rows(), "text"), found.columns.label) == (["so glad"] * rows, "label")
+    assert found.warnings == [f"Line {rows + 2} was taken for a row of totals and left out."]
+
+
+@pytest.mark.parametrize("last", ["Total,hope,4", "Total,,", "Total,,5", "total 9,,"])
+def test_a_last_comment_that_says_total_is_kept(last):
+    assert pick(read(f"text,label,likes\nso glad,hope,5\ngo away,hate,6\n{last}\n"), "line") == [2, 3, 4]

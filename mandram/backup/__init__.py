@@ -1,0 +1,1 @@
+"""Backups: `saving` writes one, and `restoring` brings it back."""
