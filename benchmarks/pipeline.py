@@ -24,6 +24,8 @@ LABELS = ["homophobic-derogation", "transphobic-threatening", "counter-speech", 
 PAGES = ["", "comments/", "comments/?q=nalla", "comments/?language=ta", "comments/?label=hope-speech", "sources/"]
 PAGES += ["review/", "progress/", "agreement/", "disputes/", "people/", "releases/", "label/"]
 CREATE = ["--taxonomy", "homotransphobia", "--languages", "en,ta,ta-en", "--daily-limit", 10**9]
+# Seconds between looks at a running job.
+POLL = 0.1
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -55,10 +57,23 @@ class Visitor:
         self.send(
             self.base + "import/", head + file.read_bytes() + b"\r\n--edge--\r\n", "multipart/form-data; boundary=edge"
         )
-        self.send(self.url, b"start=")
-        while "<progress" in (page := self.send(self.url)):
-            time.sleep(0.2)
-        assert "<h1>Imported" in page
+        page = self.run_job(self.url, b"start=")
+        assert "<h1>Imported" in page, page
+
+    def run_job(self, url: str, form: bytes) -> str:
+        """Sends a form that starts a job, and returns the page that its end leads to."""
+        page = self.send(url, form)
+        while "/jobs/" in self.url and "<progress" in page:
+            time.sleep(POLL)
+            page = self.send(self.url)
+        return page
+
+
+def serve_with_worker(install: Install) -> None:
+    """Returns once the worker is idle, so that no job's time includes its start."""
+    install.serve()
+    until(lambda: install.query("SELECT 1 FROM corpus_worker"))
+    time.sleep(3)
 
 
 def label(api: Api, votes: int) -> list[float]:
@@ -91,9 +106,7 @@ def measure_imports(install: Install, file: Path) -> Visitor:
     with file.open("rb") as lines:
         rows = sum(1 for _ in lines)
     print(f"import, command: {seconds:.2f} s, {rows / seconds:,.0f} rows/s, {megabytes} MB")
-    install.serve()
-    until(lambda: install.query("SELECT 1 FROM corpus_worker"))
-    time.sleep(3)
+    serve_with_worker(install)
     if rows > 200_000:
         return Visitor(install, "bench")
     install.json("create", "upload", *CREATE)
