@@ -7,8 +7,10 @@ from typing import Any
 
 from baselines.terms import Term
 
-CLOUD_WIDTH = 420
-SMALLEST, LARGEST = 13, 40
+CLOUD_WIDTH, CLOUD_HEIGHT, LINE_HEIGHT = 460, 330, 1.35
+SMALLEST, LARGEST = 13, 42
+# Terms of nearly equal strength would otherwise all be large.
+FADING = 0.92
 BARS, BAR_HEIGHT, LONGEST_BAR = 12, 26, 150
 LABEL_EMS = 13
 
@@ -30,14 +32,16 @@ def bar_chart(terms: Sequence[Term]) -> dict[str, Any]:
 def word_cloud(terms: Sequence[Term]) -> dict[str, Any]:
     """Lines of words, the strongest in the middle. The browser spaces a line itself, so no script can overlap."""
     lines: list[deque[tuple[str, int]]] = []
-    room = 0.0
-    for term in terms:
+    room, height = 0.0, 0.0
+    for rank, term in enumerate(terms):
         ems = _ems(term.text)
-        wanted = SMALLEST + (LARGEST - SMALLEST) * (term.strength / terms[0].strength) ** 2
+        wanted = SMALLEST + (LARGEST - SMALLEST) * term.strength / terms[0].strength * FADING**rank
         size = int(min(wanted, CLOUD_WIDTH / ems))
         if ems * size > room:
+            if (height := height + size * LINE_HEIGHT) > CLOUD_HEIGHT:
+                break
             # Outer lines are shorter, which rounds the cloud.
-            room = CLOUD_WIDTH * max(1 - 0.04 * len(lines), 0.5)
+            room = CLOUD_WIDTH * (1 - 0.4 * (height / CLOUD_HEIGHT) ** 2)
             lines.append(deque())
         room -= ems * size
         (lines[-1].append if len(lines[-1]) % 2 else lines[-1].appendleft)((term.text, size))
@@ -45,11 +49,11 @@ def word_cloud(terms: Sequence[Term]) -> dict[str, Any]:
     for line in [*lines[1::2][::-1], *lines[::2]]:
         tallest = max(size for _, size in line)
         placed.append({"words": list(line), "y": bottom + tallest})
-        bottom += round(tallest * 1.35)
+        bottom += round(tallest * LINE_HEIGHT)
     return {"lines": placed, "width": CLOUD_WIDTH, "middle": CLOUD_WIDTH // 2, "height": bottom + 6}
 
 
 def _ems(text: str) -> float:
     """A generous guess at a word's width, with the space after it."""
-    widths = (0.62 if letter < "\u0530" else 0.3 if unicodedata.category(letter) == "Mn" else 1.1 for letter in text)
+    widths = (0.62 if letter < "\u0530" else 0.15 if unicodedata.category(letter) == "Mn" else 1.0 for letter in text)
     return sum(widths) + 0.6

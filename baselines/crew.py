@@ -155,7 +155,7 @@ class Crew:
         if outcome.reason:
             if outcome.trace:
                 log.error("A baseline failed\n%s", outcome.trace)
-            if turn.fold is None:
+            if turn.fold is None and outcome.refused:
                 self.unavailable[cell.source] = outcome.reason
             cell.failed = True
             self.board.fail(cell, outcome.reason)

@@ -48,7 +48,7 @@ def takes_every_core(recipe: Recipe) -> bool:
 def extracting_seconds(recipe: Recipe, size: Size) -> float:
     if recipe.encodes and recipe.form != "subwords":
         return 10 + _passes(recipe, size) * (1.3 if recipe.form == "recommended" else 1) / _cores()
-    return 30 * (recipe.features.kind == "vectors") + size.words / 1e5
+    return 30 * (recipe.features.kind == "vectors") + 5 * bool(recipe.modules) + size.words / 1e5
 
 
 def fitting_seconds(recipe: Recipe, size: Size) -> float:
@@ -68,7 +68,8 @@ def fitting_seconds(recipe: Recipe, size: Size) -> float:
         seconds = settings["epochs"] * (steps * step + passes * share * _passes(recipe, size))
     else:
         linear, square = FITTING[recipe.form].get(recipe.classifier.kind, OTHER_FITTING[recipe.form])
-        seconds = (0.02 + linear * thousands + square * thousands**2) * (size.classes / 2 if size.multi_label else 1)
+        seconds = (0.1 if "trees" in settings else 0.01) + linear * thousands + square * thousands**2
+        seconds *= settings.get("trees", 100) / 100 * (size.classes / 2 if size.multi_label else 1)
     return float(seconds * size.folds / (_cores() if takes_every_core(recipe) else count_trainers(size.folds) or 1))
 
 

@@ -40,6 +40,8 @@ class Outcome:
     # Why it failed, and for a fault of ours, where. Neither quotes a comment.
     reason: str = ""
     trace: str = ""
+    # It would fail in the same way if it were tried again.
+    refused: bool = False
 
 
 class Bench:
@@ -64,7 +66,7 @@ class Bench:
         except passed_on:
             raise
         except Refused as refusal:
-            return Outcome(reason=str(refusal))
+            return Outcome(reason=str(refusal), refused=True)
         except Exception as error:
             if "MemoryError" in type(error).__name__:
                 return Outcome(reason="It ran out of memory.")

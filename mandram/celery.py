@@ -4,16 +4,34 @@ import logging
 import os
 import threading
 import time
+from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from celery import Celery, signals
 from django.conf import settings
 from django.db import connection
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
 
 from mandram.home import private_folder
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mandram.settings")
 log = logging.getLogger(__name__)
+
+
+class WholeMessages(filesystem.Channel):  # type: ignore[misc]
+    """kombu writes a message under its final name, and a worker that finds it still empty dies of it."""
+
+    def _put(self, queue: str, payload: Any, **_: Any) -> None:
+        draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid4()}.draft")
+        draft.write_text(dumps(payload), encoding="utf-8")
+        draft.rename(draft.with_name(f"{draft.stem}.{queue}.msg"))
+
+
+class FolderTransport(filesystem.Transport):  # type: ignore[misc]
+    Channel = WholeMessages
+
 
 app = Celery("mandram")
 app.conf.update(
@@ -35,7 +53,9 @@ else:
     waiting = str(private_folder(folder / "messages"))
     options = {"data_folder_in": waiting, "data_folder_out": waiting, "control_folder": str(folder)}
     app.conf.update(
-        broker_url="filesystem://localhost//", broker_transport_options=options | {"polling_interval": 0.05}
+        broker_url="filesystem://localhost//",
+        broker_transport=f"{__name__}:FolderTransport",
+        broker_transport_options=options | {"polling_interval": 0.05},
     )
 
 

@@ -61,10 +61,14 @@ class Lstm(nn.Module):
 class FineTuned(nn.Module):
     """An encoder with one dense layer on its first token. With LoRA only adapters and that layer learn."""
 
-    def __init__(self, recipe: Recipe, classes: int) -> None:
+    def __init__(self, recipe: Recipe, used: list[int], classes: int) -> None:
         super().__init__()
-        tokenizer, self.encoder = load_encoder(recipe.features["encoder"])
-        self.padding = tokenizer.pad_token_id or 0
+        _, self.encoder = load_encoder(recipe.features["encoder"])
+        # Most of a multilingual encoder's weights are for subwords that no comment has. They could not change
+        # a prediction, but each step of the optimiser would go through them all.
+        whole = self.encoder.get_input_embeddings()
+        self.used = nn.Buffer(torch.tensor(used))
+        self.encoder.set_input_embeddings(nn.Embedding.from_pretrained(whole.weight[used].detach(), freeze=False))
         size = self.encoder.config.hidden_size
         if recipe.classifier.kind == "lora":
             from peft import LoraConfig, get_peft_model
@@ -76,6 +80,6 @@ class FineTuned(nn.Module):
         self.output = nn.Sequential(nn.Dropout(recipe.classifier["dropout"]), nn.Linear(size, classes))
 
     def forward(self, subwords: Tensor, lengths: Tensor) -> Any:
-        real = _real(lengths, subwords)
-        states = self.encoder(input_ids=subwords.masked_fill(~real, self.padding), attention_mask=real.long())
+        embedded = self.encoder.get_input_embeddings()(torch.searchsorted(self.used, subwords))
+        states = self.encoder(inputs_embeds=embedded, attention_mask=_real(lengths, subwords).long())
         return self.output(states.last_hidden_state[:, 0])

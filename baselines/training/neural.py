@@ -1,6 +1,7 @@
 """Trains a network on one fold. Early stopping watches comments held out of that fold's training data."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,16 +37,15 @@ def classify(
 ) -> Indicators:
     settings, random = recipe.classifier, np.random.default_rng(0)
     torch.manual_seed(0)
-    network = _build(recipe, train, truth.shape[1]).to(device())
+    network = _build(recipe, train, test, truth.shape[1]).to(device())
     label_sets = np.unique(truth, axis=0, return_inverse=True)[1].ravel()
     rows, watched = hold_out(label_sets, groups) if settings["patience"] else (np.arange(len(train)), np.arange(0))
     if recipe.resampling == "oversampling":
         rows = rows[oversampled_rows(label_sets[rows])]
 
     learning = [weights for weights in network.parameters() if weights.requires_grad]
-    optimiser = (torch.optim.NAdam if settings["optimiser"] == "nadam" else torch.optim.AdamW)(
-        learning, lr=settings["learning_rate"], foreach=True
-    )
+    make = torch.optim.NAdam if settings["optimiser"] == "nadam" else partial(torch.optim.AdamW, fused=True)
+    optimiser = make(learning, lr=settings["learning_rate"])
     steps = settings["epochs"] * -(-len(rows) // settings["batch_size"])
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, float(settings["schedule"] == "constant"), steps)
     loss_of = _loss(truth[rows], multi_label, settings["balanced"])
@@ -80,12 +80,12 @@ def hold_out(label_sets: NDArray[Any], groups: NDArray[Any]) -> tuple[Rows, Rows
     return np.flatnonzero(~watched), np.flatnonzero(watched)
 
 
-def _build(recipe: Recipe, train: Sequences, classes: int) -> nn.Module:
+def _build(recipe: Recipe, train: Sequences, test: Sequences, classes: int) -> nn.Module:
     if recipe.classifier.kind == "cnn":
         return Cnn(recipe, max(int(words.max()) for words in train) + 1, classes)
     if recipe.classifier.kind == "lstm":
         return Lstm(recipe, train[0].shape[1], classes)
-    return FineTuned(recipe, classes)
+    return FineTuned(recipe, np.unique(np.concatenate([*train, *test])).tolist(), classes)
 
 
 def _loss(truth: Indicators, multi_label: bool, balanced: bool) -> Callable[[Tensor, Indicators], Tensor]:

@@ -26,7 +26,7 @@ from corpus.models import ALL, Member
 from releases.models import Release
 
 PAGE = 20
-TERMS = 40
+TERMS = 60
 # Terms are counted while the reader waits.
 COMMENTS_PER_CHOICE = 5000
 MEANINGS = {

@@ -54,10 +54,25 @@ def test_each_model_beats_the_majority_class(model, suite, key, labels):
 def test_lora_leaves_the_encoders_own_weights_alone(model):
     from baselines.training.networks import FineTuned
 
-    network = FineTuned(model("vel-2024", "lora+bert+oversampling"), classes=3)
+    network = FineTuned(model("vel-2024", "lora+bert+oversampling"), used=[2, 3], classes=3)
     learning = {name for name, weights in network.named_parameters() if weights.requires_grad}
     assert {name for name in learning if ".lora_" not in name} == {"output.1.weight", "output.1.bias"}
     assert all(any(layer in name for name in learning) for layer in ("query", "value", "intermediate"))
+
+
+def test_dropping_unused_subwords_and_padding_change_no_score(model):
+    import torch
+
+    from baselines.encoders import load_encoder
+    from baselines.training.networks import FineTuned
+
+    recipe = model("chakravarthi-2021", "fine-tuning+bert")
+    network, (_, whole) = (
+        FineTuned(recipe, used=[2, 3, 7, 11], classes=3).eval(),
+        load_encoder(recipe.features["encoder"]),
+    )
+    expected = network.output(whole(torch.tensor([[2, 11, 7, 3]])).last_hidden_state[:, 0])
+    assert torch.allclose(network(torch.tensor([[2, 11, 7, 3, 0, 0]]), torch.tensor([4])), expected, atol=1e-5)
 
 
 def test_early_stopping_watches_no_copy_of_a_comment_that_is_learnt():

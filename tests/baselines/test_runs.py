@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 import subprocess
@@ -193,7 +192,7 @@ def trainers_of(worker):
     return found
 
 
-def test_workers_share_a_suite_and_outlive_a_killed_trainer_and_a_cancel(install, tmp_path):
+def test_workers_share_a_suite_and_carry_on_after_a_kill_or_a_stop_until_it_is_cancelled(install, tmp_path):
     """The slow cells would take many minutes. Each is seen to start, and is then ended from outside."""
     slow = "".join(f'classifiers.slow-{at} = {{ kind = "random-forest", trees = 200_00{at} }}\n' for at in (1, 2))
     suite_of(tmp_path, slow + QUICK.replace('= "nb"', '= ["nb", "slow-1", "slow-2", "knn"]'))
@@ -218,9 +217,14 @@ def test_workers_share_a_suite_and_outlive_a_killed_trainer_and_a_cancel(install
     [(reason,)] = install.query("SELECT reason FROM baselines_result WHERE state = 'failed'")
     assert reason.startswith("Its process was killed")
 
-    assert json.loads(install.run("baseline", "study", "--release", 1, "--cancel", "--json").stdout) == {"cancelled": 1}
+    # Asked to stop, the busy worker hands its cell to the other at once.
+    workers[1].terminate()
+    assert workers[1].wait(60) == 0
+    until(lambda: install.query("SELECT 1 FROM baselines_result WHERE attempt = 2") and trainers_of(workers[0]))
+
+    assert install.json("baseline", "study", "--release", 1, "--cancel") == {"cancelled": 1}
     assert command.wait(60) == 1
     until(lambda: not install.query("SELECT 1 FROM baselines_result WHERE state = 'running'"))
-    assert (trainers_of(workers[0]), trainers_of(workers[1])) == ([], [])
+    assert trainers_of(workers[0]) == []
     log = install.log.read_text()
     assert ("5 results to train: about" in log, "It was cancelled." in log, "Traceback" in log) == (True, True, False)

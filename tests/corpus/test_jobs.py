@@ -1,10 +1,15 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
+from queue import Empty
 
 import pytest
 from django.utils import timezone
+from kombu import Connection
 
 from corpus import jobs
 from corpus.models import Job
+from mandram.celery import FolderTransport
 from tests.install import until
 
 
@@ -51,6 +56,37 @@ def test_an_attempt_that_was_taken_for_dead_can_write_no_more(study):
     job.attempt = 1
     with pytest.raises(jobs.Overtaken):
         jobs.report(job, "storing")
+
+
+def test_a_cancelled_job_stops_at_its_next_report_and_can_be_reopened(study):
+    job = study.start_import("text\nwaiting")
+    age(job, 0, state="running")
+    jobs.cancel_job(job)
+    with pytest.raises(jobs.Overtaken):
+        jobs.report(job, "storing")
+    assert (state(job), job.error) == ("failed", jobs.CANCELLED)
+    jobs.reopen_job(job)
+    assert jobs.finish_job(job).result["imported"] == 1
+
+
+@pytest.mark.parametrize(("done", "becomes"), [(0, "failed"), (1, "queued")])
+def test_progress_forgives_a_shared_job_the_deaths_of_its_workers(study, done, becomes):
+    job = study.project.jobs.create(kind="baseline", state="running", attempt=3)
+    jobs.report(job, "training", done, 10)
+    age(job, 30)
+    jobs.recover_jobs()
+    assert state(job) == becomes
+
+
+def test_a_worker_never_finds_a_message_half_written(tmp_path):
+    options = dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(tmp_path))
+    with Connection(transport=FolderTransport, transport_options=options) as broker, ThreadPoolExecutor(1) as pool:
+        channel, found = broker.channel(), []
+        sent = pool.submit(lambda: [channel._put("baseline", {"job": number}) for number in range(300)])
+        while not sent.done() or any(tmp_path.glob("*.msg")):
+            with suppress(Empty):
+                found.append(channel._get("baseline")["job"])
+    assert sorted(found) == list(range(300))
 
 
 def test_an_import_survives_its_worker_being_killed(install, tmp_path):
