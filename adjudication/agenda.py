@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from adjudication.disputes import Kind, count_disputes, open_disputes, undecided_tasks
-from adjudication.models import AgendaItem
+from adjudication.disputes import Kind, count_disputes, on_open_agendas, open_disputes, undecided_tasks
 from annotation.models import Vote
 from annotation.progress import tally_tasks
 from annotation.schemes import taxonomy_of
@@ -33,7 +32,7 @@ def is_severe(taxonomy: Taxonomy, kind: Kind) -> bool:
 def choose_tasks(project: Project, wanted: Choice) -> list[int]:
     """Severe disputes first in each language, and those between the same labels together."""
     taxonomy = taxonomy_of(project)
-    elsewhere = AgendaItem.objects.filter(session__project=project, session__closed=None).values("task")
+    elsewhere = on_open_agendas(project)
 
     def fits(kind: Kind) -> bool:
         severe_enough = is_severe(taxonomy, kind) or not wanted.severe

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from annotation.patterns import votes_needed
 from annotation.taxonomy import Taxonomy
 
 QUORUM = 3
@@ -46,13 +47,12 @@ class Rules:
             return Outcome(given, "imported")
         if len(votes) >= QUORUM and len(set(votes)) == 1:
             return Outcome(votes[0], "unanimous")
-        most = len(votes) // 2 + 1
         if imported and self.imported == "dawid-skene" and votes:
             return Outcome("", self.imported)
         if imported and self.imported == "majority":
-            needed, rule = max(most, 2), self.imported
+            needed, rule = votes_needed(len(votes), 2), self.imported
         elif self.agreeing and not imported:
-            needed, rule = max(most, self.agreeing), "agreed"
+            needed, rule = votes_needed(len(votes), self.agreeing), "agreed"
         else:
             needed, rule = max(len(votes), QUORUM), "unanimous"
         choice = self.taxonomy.supported(votes, needed)

@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
 from adjudication.consensus import Outcome, Rules
-from adjudication.models import Decision
+from adjudication.models import AgendaItem, Decision
+from annotation.escalation import set_consensus
 from annotation.models import Task
+from annotation.patterns import choices_in
 from annotation.progress import Tally, live_tasks
 from annotation.schemes import taxonomy_of
-from annotation.votes import choices_in
 from corpus.importing.batches import first_unfinished_id
 from corpus.models import Comment, Project
 
@@ -71,3 +72,12 @@ def open_disputes(project: Project, kinds: Iterable[Kind]) -> QuerySet[Task]:
     for (round_id, language), alike in patterns.items():
         any_kind |= Q(round=round_id, language=language, pattern__in=alike)
     return undecided_tasks(project).filter(any_kind)
+
+
+def change_consensus(project: Project, agreeing: int, imported_rule: str) -> int:
+    """Returns how many split comments go to another annotator. Those on an open agenda stay there."""
+    return set_consensus(project, agreeing, imported_rule, leave=on_open_agendas(project))
+
+
+def on_open_agendas(project: Project) -> QuerySet[AgendaItem, Any]:
+    return AgendaItem.objects.filter(session__project=project, session__closed=None).values("task")

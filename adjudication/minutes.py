@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from adjudication.models import AgendaItem, Session
+from annotation.patterns import choices_in
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Taxonomy
-from annotation.votes import choices_in, record_exposure, spread
+from annotation.votes import record_exposure, spread
 from corpus.models import Comment, Member
 from corpus.tables import as_plain_markdown as plain
 

@@ -1,7 +1,8 @@
 """Live sessions. All their state is in the database, so a reload or a restart loses nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django.db.models import F
@@ -147,3 +148,23 @@ def end_voting(session: Session, version: int) -> None:
 def close(session: Session, version: int) -> None:
     with _command(session, version):
         session.closed = timezone.now()
+
+
+_PLAIN: dict[str, Callable[[Session, int], None]] = {
+    "next": partial(move, step=1),
+    "back": partial(move, step=-1),
+    "reveal": reveal,
+    "again": vote_again,
+    "end-voting": end_voting,
+    "close": close,
+}
+COMMANDS = ["decide", "no-agreement", *_PLAIN]
+
+
+def obey(session: Session, by: Member, command: str, version: int, labels: list[str], reason: str, mark: str) -> None:
+    if command not in COMMANDS:
+        raise Refused("That is not a session command.")
+    if command in _PLAIN:
+        _PLAIN[command](session, version)
+    else:
+        decide(session, version, by, labels if command == "decide" else None, reason, mark)

@@ -9,9 +9,10 @@ from adjudication import sessions
 from adjudication.decisions import readable
 from adjudication.models import AgendaItem, Decision, Session
 from annotation.pad import label_pad
+from annotation.patterns import choices_in
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Taxonomy, split
-from annotation.votes import choices_in, record_exposure, spread
+from annotation.votes import record_exposure, spread
 from corpus.context import in_context
 from corpus.models import Member
 

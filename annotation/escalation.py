@@ -8,6 +8,7 @@ from django.db.models import F, QuerySet
 
 from annotation import routing
 from annotation.models import Round, Scheme, Task
+from annotation.patterns import choices_in, votes_needed
 from annotation.spare import spare_readers
 from corpus.errors import Refused
 from corpus.models import Project
@@ -17,7 +18,7 @@ MOST_EXTRA = 2
 
 
 def is_split(choices: Sequence[str], agreeing: int) -> bool:
-    return bool(agreeing and choices) and max(Counter(choices).values()) < max(agreeing, len(choices) // 2 + 1)
+    return bool(agreeing and choices) and max(Counter(choices).values()) < votes_needed(len(choices), agreeing)
 
 
 def ask_another(task: int) -> bool:
@@ -32,17 +33,21 @@ def ask_another(task: int) -> bool:
 
 def _ask_nobody(task: Task) -> None:
     """Takes back the extra slot, if that is all that the task is waiting for."""
-    if task.pattern.count("|") + 2 == task.required:
+    if len(choices_in(task.pattern)) + 1 == task.required:
         routing.give_back(list(task.assignments.filter(state="leased").values_list("id", flat=True)))
         Task.objects.filter(pk=task.pk).update(
             required=task.required - 1, extra=task.extra - 1, open_slots=0, finished=True
         )
 
 
+def check_agreeing(agreeing: int, annotators: int) -> None:
+    if agreeing == 1 or agreeing > annotators:
+        raise Refused(f"Ask for 2 to {annotators} agreeing votes, or for unanimity.")
+
+
 def set_consensus(project: Project, agreeing: int, imported_rule: str, leave: QuerySet[Any, Any]) -> int:
     """Returns how many comments that were already split, other than those in `leave`, went to another annotator."""
-    if agreeing == 1 or agreeing > project.annotators:
-        raise Refused(f"Ask for 2 to {project.annotators} agreeing votes, or for unanimity.")
+    check_agreeing(agreeing, project.annotators)
     Scheme.objects.filter(project=project).update(agreeing=agreeing, imported_rule=imported_rule)
     live = Task.objects.filter(round__in=project.rounds.filter(kind__in=Round.ROUTED), replaced=False)
     for ids in chunks(list(live.filter(extra__gt=0, finished=False).values_list("id", flat=True)), 50):
@@ -51,7 +56,7 @@ def set_consensus(project: Project, agreeing: int, imported_rule: str, leave: Qu
                 _ask_nobody(task)
     tasks = live.filter(finished=True).exclude(pk__in=leave)
     patterns = [
-        each for each in tasks.values_list("pattern", flat=True).distinct() if is_split(each.split("|"), agreeing)
+        each for each in tasks.values_list("pattern", flat=True).distinct() if is_split(choices_in(each), agreeing)
     ]
     asked = 0
     for ids in chunks(list(tasks.filter(pattern__in=patterns).values_list("id", flat=True)), 50):

@@ -6,9 +6,10 @@ from functools import cache
 from typing import Any
 
 from annotation.models import Round, Task, Vote
+from annotation.patterns import choices_in, pattern_of, signed_pattern_of, signed_votes_in
 from annotation.queueing import TASK_COLUMNS
 from annotation.taxonomy import Taxonomy, split
-from annotation.votes import ASIDE, COUNTED, EXTRA, choices_in, pattern_of, signed_pattern_of, signed_votes_in
+from annotation.votes import ASIDE, COUNTED, EXTRA
 from corpus.importing.storing import Work
 from corpus.models import Comment, Member, Project, Role
 from corpus.privacy import scrub

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation import routing
 from annotation.models import Labeller
 from annotation.seats import this_day
-from corpus.accounts import check_languages
+from corpus.accounts import check_languages, record_role
 from corpus.errors import Refused
-from corpus.models import Member, Project, Role
+from corpus.models import Member, Role
 from corpus.sql import locked
 
 
@@ -30,21 +29,17 @@ def record_consent(member: int) -> None:
     Member.objects.filter(pk=member, consented=None).update(consented=timezone.now())
 
 
-def labellers(project: Project) -> QuerySet[Member]:
-    """Those who can be expected to label: annotators, and anyone else who has begun."""
-    members = project.members.filter(active=True, user__isnull=False).exclude(labeller__paused=True)
-    return members.filter(Q(role=Role.ANNOTATOR) | Q(labeller__votes__gt=0))
-
-
 def change_member(member: Member, role: str, languages: Sequence[str], active: bool) -> None:
     """Their votes stay whatever changes; the comments that they were holding go back to the queue."""
-    was_coordinator = member.coordinates
+    was_coordinator, before = member.coordinates, (member.role, member.active)
     member.role, member.languages, member.active = role, check_languages(member.project, languages), active
     with locked(member.project_id):
         member.save(update_fields=["role", "languages", "active"])
         if was_coordinator and not member.project.members.filter(role=Role.COORDINATOR, active=True).exists():
             raise Refused(_("A project needs a coordinator. Make someone else one first."))
         routing.stand_down(member)
+        if before != (role, active):
+            record_role(member)
 
 
 def leave_project(member: Member) -> None:

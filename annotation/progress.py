@@ -9,11 +9,11 @@ from typing import NamedTuple
 from django.db.models import Count, Min, QuerySet
 from django.utils import timezone
 
-from annotation.labellers import labellers
 from annotation.models import Assignment, Round, Task, Vote
+from annotation.patterns import choices_in
 from annotation.routing import routable
 from annotation.seats import readable_languages
-from annotation.votes import choices_in
+from annotation.spare import labellers
 from corpus.models import Project
 from corpus.projects import comment_languages
 

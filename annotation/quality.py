@@ -1,8 +1,9 @@
 """How each person is doing, and what a coordinator can do about it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.db.models import Count, Sum
@@ -128,3 +129,12 @@ def _restore(vote: Vote) -> bool:
     Vote.objects.filter(pk=vote.pk).update(standing=COUNTED)
     _retally(task, slots_taken=bool(task.required))
     return True
+
+
+# What a coordinator can do about someone's work. Each returns how many votes it changed, if it changes any.
+ACTIONS: dict[str, Callable[[Member], int | None]] = {
+    "pause": partial(pause, paused=True),
+    "resume": partial(pause, paused=False),
+    "set-aside": set_aside,
+    "bring-back": bring_back,
+}

@@ -2,11 +2,12 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.db.models import F, QuerySet
 
 from annotation import routing
-from annotation.models import Assignment, Lane, Round, Task
+from annotation.models import Assignment, Lane, Round, Scheme, Task
 from annotation.progress import live_tasks
 from annotation.queueing import add_tasks, in_thread_order, line_up, park
 from corpus.errors import Refused
@@ -108,3 +109,12 @@ def raise_annotators(project: Project, annotators: int) -> None:
         with locked(project.pk):
             require(short.filter(pk__in=ids), annotators)
             line_up(ids)
+
+
+def change_labelling(project: Project, annotators: int | None = None, daily_limit: int = 0, **scheme: Any) -> None:
+    """Changes those that are given. The rest are fields of `Scheme`."""
+    if annotators is not None:
+        raise_annotators(project, annotators)
+    if daily_limit:
+        Project.objects.filter(pk=project.pk).update(daily_limit=daily_limit)
+    Scheme.objects.filter(project=project).update(**scheme)

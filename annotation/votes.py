@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from annotation import routing
 from annotation.escalation import ask_another, is_split
 from annotation.models import Exposure, Vote
+from annotation.patterns import pattern_of, signed_pattern_of
 from annotation.seats import Seat, this_day
 from annotation.taxonomy import Taxonomy
 from corpus.errors import Conflict
@@ -24,24 +25,6 @@ COUNTED, SUPERSEDED, EXTRA, ASIDE = Vote.Standing.values
 LONGEST_LOOK = 120.0
 # Nobody reads faster than this many characters a second; this many such votes in a row make a hasty run.
 FASTEST_READING, HASTY_RUN = 100, 10
-
-
-def pattern_of(choices: Iterable[str]) -> str:
-    return "|".join(sorted(choices))
-
-
-def choices_in(pattern: str) -> list[str]:
-    return pattern.split("|") if pattern else []
-
-
-def signed_pattern_of(votes: Iterable[tuple[int, str]]) -> str:
-    return pattern_of(f"{member}:{choice}" for member, choice in votes)
-
-
-def signed_votes_in(pattern: str) -> list[tuple[int, str]]:
-    return sorted(
-        (int(member), choice) for member, _colon, choice in (each.partition(":") for each in choices_in(pattern))
-    )
 
 
 def spread(taxonomy: Taxonomy, choices: list[str]) -> list[tuple[str, int]]:

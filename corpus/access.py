@@ -65,3 +65,9 @@ def public_address(request: HttpRequest, path: str) -> dict[str, object]:
     """A link to send to someone, and whether it opens only on this computer."""
     local = request.get_host().startswith(("127.", "localhost", "[::1]")) and not settings.PUBLIC_URL
     return {"link": (settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path, "local": local}
+
+
+def client_address(request: HttpRequest) -> str:
+    """Behind a proxy it is the last that the proxy lists: a visitor can write the earlier ones."""
+    forwarded = request.headers.get("X-Forwarded-For", "") if settings.PUBLIC_URL.startswith("https:") else ""
+    return forwarded.rpartition(",")[2].strip() or str(request.META.get("REMOTE_ADDR", ""))

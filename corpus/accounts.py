@@ -6,17 +6,23 @@ import unicodedata
 from collections.abc import Sequence
 
 import regex
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from corpus.access import may_manage_account
+from corpus.attempts import forgive
+from corpus.audit_log import record
 from corpus.errors import Refused
 from corpus.language import check_code
-from corpus.models import Link, Member, Project, Role, Token
+from corpus.models import Event, Identity, Link, Member, Project, Role
 from corpus.sql import locked
+from corpus.two_factor import end_two_factor
 
 # Django's own rule for names refuses the vowel signs of Indic scripts.
 ALIAS = regex.compile(r"\w[\w .@+'-]{0,59}")
@@ -35,6 +41,12 @@ def check_alias(alias: str) -> str:
 
 def find_user(alias: str) -> User | None:
     return User.objects.filter(username__iexact=unicodedata.normalize("NFKC", alias.strip())).first()
+
+
+def known_user(alias: str) -> User:
+    if not (user := find_user(alias)):
+        raise Refused(f"There is no account called {alias}. Make one with `mandram invite`.")
+    return user
 
 
 def check_languages(project: Project, codes: Sequence[str]) -> list[str]:
@@ -60,7 +72,14 @@ def add_member(
             raise Refused(f"The alias {alias} is taken. Choose another.")
         user = user or User.objects.create_user(alias)
         values = {"alias": user.username, "role": role, "languages": languages, "active": True}
-        return Member.objects.update_or_create(project=project, user=user, defaults=values)[0]
+        member = Member.objects.update_or_create(project=project, user=user, defaults=values)[0]
+        record_role(member)
+    return member
+
+
+def record_role(member: Member) -> None:
+    standing = f"is now {member.role}" if member.active else "has left"
+    record(member.project_id, Event.Action.ROLE, f"{member.alias} {standing}")
 
 
 def _coordinated_by(member: Member) -> QuerySet[Project]:
@@ -71,12 +90,14 @@ def issue_link(user: User | None, by: Member | None = None) -> str:
     """The path of a new link that sets the account's password. Earlier links stop working."""
     if user and by and not may_manage_account(by, user):
         raise Refused(
-            f"{user.username} also works elsewhere on this server, so their link must come from `mandram invite`."
+            f"{user.username} also works elsewhere on this server, so their link must come from `mandram recover`."
         )
     secret = secrets.token_urlsafe(24)
     with transaction.atomic():
         Link.objects.filter(user=user).delete()
         Link.objects.create(user=user, digest=digest(secret))
+        if user:
+            record(by and by.project_id, Event.Action.ACCOUNT, f"Made a password link for {user.username}")
     return reverse("join", args=[secret])
 
 
@@ -95,18 +116,50 @@ def use_link(link: Link, password: str, alias: str = "") -> User:
     user = link.user or User(username=check_alias(alias), is_staff=True)
     if not link.user and find_user(alias):
         raise Refused(f"The alias {alias} is taken. Choose another.")
+    if link.user and user.has_usable_password():
+        # Whoever else had the account may have left themselves a way back in.
+        revoke_tokens(user)
+        disconnect_identity(user)
+        end_two_factor(user)
     user.set_password(password)
     user.save()
+    forgive(user.username)
     if not link.user:
         for project in Project.objects.exclude(members__role=Role.COORDINATOR):
             add_member(project, user.username, Role.COORDINATOR)
     return user
 
 
-def issue_token(alias: str) -> str:
-    user = find_user(alias)
-    if not user:
-        raise Refused(f"There is no account called {alias}. Make one with `mandram invite`.")
-    secret = secrets.token_hex(24)
-    Token.objects.create(user=user, digest=digest(secret))
+def issue_token(user: User, name: str) -> str:
+    secret, name = secrets.token_hex(24), " ".join(name.replace("\0", "").split())[:100]
+    user.tokens.create(digest=digest(secret), name=name)
+    record(None, Event.Action.ACCOUNT, f"Made an API token for {user.username}")
     return secret
+
+
+def revoke_tokens(user: User, only: int | None = None) -> int:
+    revoked = (user.tokens.all() if only is None else user.tokens.filter(pk=only)).delete()[0]
+    if revoked:
+        record(None, Event.Action.ACCOUNT, f"Revoked {revoked} of the API tokens of {user.username}")
+    return revoked
+
+
+def _identity(issuer: str, subject: str) -> str:
+    return salted_hmac("identity", f"{issuer}\0{subject}", settings.HASH_KEY, algorithm="sha256").hexdigest()
+
+
+def user_with_identity(issuer: str, subject: str) -> User | None:
+    return User.objects.filter(identity__digest=_identity(issuer, subject), is_active=True).first()
+
+
+def connect_identity(user: User, issuer: str, subject: str) -> None:
+    with locked(0):
+        if Identity.objects.filter(digest=_identity(issuer, subject)).exclude(user=user).exists():
+            raise Refused(_("That is already connected to another account here."))
+        Identity.objects.update_or_create(user=user, defaults={"digest": _identity(issuer, subject)})
+        record(None, Event.Action.ACCOUNT, f"Connected {user.username} to the OpenID provider")
+
+
+def disconnect_identity(user: User) -> None:
+    if Identity.objects.filter(user=user).delete()[0]:
+        record(None, Event.Action.ACCOUNT, f"Disconnected {user.username} from the OpenID provider")

@@ -1,14 +1,18 @@
 """What all API routes share: token sign-in and the form of a refusal."""
 
+import logging
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import InterfaceError, OperationalError
 from rest_framework import authentication, exceptions, views
 from rest_framework.response import Response
 
 from corpus.accounts import digest
-from corpus.errors import Conflict, Refused
+from corpus.errors import Refused
 from corpus.sql import fetch
+
+log = logging.getLogger(__name__)
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
@@ -23,6 +27,10 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 
 def explain_refusal(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, OperationalError | InterfaceError):
+        log.error("The database could not be used", exc_info=error)
+        detail = "The database is not answering, or is full. Send the request again."
+        return Response({"detail": detail}, status=503, headers={"Retry-After": "2"})
     if isinstance(error, Refused):
-        return Response({"detail": str(error)}, status=409 if isinstance(error, Conflict) else 400)
+        return Response({"detail": str(error)}, status=error.status)
     return views.exception_handler(error, context)

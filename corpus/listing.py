@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from django.db.models import Count, QuerySet, Sum
 
-from corpus.models import Comment, Project
+from corpus.models import Comment, Project, Source
 from corpus.projects import comment_languages
 from corpus.sql import chunks
 from corpus.words import fold
@@ -75,3 +75,7 @@ def json_lines(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:
         for separator in "\x85\u2028\u2029":
             lines = lines.replace(separator.encode(), b"\\u%04x" % ord(separator))
         yield lines
+
+
+def source_sizes(sources: Iterable[Source]) -> dict[int, int]:
+    return dict(Comment.objects.filter(source__in=list(sources)).values_list("source").annotate(Count("id")))

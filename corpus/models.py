@@ -62,7 +62,41 @@ class Link(models.Model):
 
 class Token(models.Model):
     digest = models.CharField(max_length=64, unique=True)
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100, default="")
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Identity(models.Model):
+    """An account at the OpenID provider, as a keyed hash."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE)
+
+
+class Attempt(models.Model):
+    """A recent wrong password or code. Both fields are keyed hashes."""
+
+    account = models.CharField(max_length=32, db_index=True)
+    address = models.CharField(max_length=32, db_index=True)
+    created = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class Event(models.Model):
+    """A line of the audit log."""
+
+    class Action(models.TextChoices):
+        EXPORT = "export"
+        DOWNLOAD = "download"
+        SHARE = "share"
+        ERASURE = "erasure"
+        ROLE = "role"
+        ACCOUNT = "account"
+
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="events")
+    actor = models.CharField(max_length=200)
+    action = models.CharField(max_length=10, choices=Action)
+    detail = models.TextField()
     created = models.DateTimeField(default=timezone.now)
 
 
@@ -97,6 +131,8 @@ class Job(models.Model):
 class Worker(models.Model):
     name = models.CharField(max_length=255, unique=True)
     heartbeat = models.DateTimeField()
+    # The kinds of job that it takes; empty for all.
+    kinds = models.JSONField(default=list)
 
 
 class Source(models.Model):

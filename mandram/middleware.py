@@ -6,9 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.http import parse_header_parameters, url_has_allowed_host_and_scheme
 
-from corpus.errors import Conflict, Refused
+from corpus.audit_log import acting_as, record
+from corpus.errors import Refused
+from corpus.models import Event
 
 POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
 
@@ -25,13 +27,27 @@ def private_pages(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[H
     return middleware
 
 
+def audited(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Tells the audit log who is acting, and records every file that a member is sent, whichever page sends it."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with acting_as(lambda: request.user.get_username() or "a visitor"):
+            response = respond(request)
+            kind, options = parse_header_parameters(response.get("Content-Disposition", ""))
+            if kind == "attachment" and (member := getattr(request, "member", None)):
+                record(member.project_id, Event.Action.DOWNLOAD, options.get("filename", request.path))
+        return response
+
+    return middleware
+
+
 class RefusalMiddleware(MiddlewareMixin):
     """Shows a use case's refusal on the page that the person came from."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, Refused):
             return None
-        status = 409 if isinstance(exception, Conflict) else 400
+        status = exception.status
         if "HX-Request" in request.headers:
             return HttpResponse(str(exception), status=status, content_type="text/plain; charset=utf-8")
         origin = request.headers.get("Referer")
@@ -48,6 +64,7 @@ class RefusalMiddleware(MiddlewareMixin):
 
 # The pages that annotators use. Coordinators' pages are in English only.
 TRANSLATED = {"login", "join", "projects", "overview", "label", "guidelines", "practice", "own-votes", "preferences"}
+TRANSLATED |= {"login-code", "openid", "openid-return", "account"}
 TRANSLATED |= {"session", "session-contribute", "session-command", "api-votes", "api-flags", "api-skips", "api-context"}
 
 

@@ -30,7 +30,7 @@ BESIDE: Entries = [
     (_("My votes"), LABELLERS, ["own-votes"]),
     (_("Guidelines"), EVERYONE, ["guidelines", "edit-guidelines", "taxonomy"]),
     (_("Preferences"), LABELLERS, ["preferences"]),
-    ("People", COORDINATORS, ["people", "person"]),
+    ("People", COORDINATORS, ["people", "person", "log"]),
 ]
 
 

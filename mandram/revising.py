@@ -9,11 +9,11 @@ from adjudication.models import Ballot, Decision
 from annotation.examples import remove_example
 from annotation.guidelines import publish
 from annotation.models import Task, Vote
+from annotation.patterns import choices_in
 from annotation.progress import tally_tasks
 from annotation.rounds import labelled_tasks, relabel
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Taxonomy, split
-from annotation.votes import choices_in
 from corpus.errors import Refused
 from corpus.models import Job, Project
 from corpus.sql import locked

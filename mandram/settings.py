@@ -3,13 +3,12 @@
 import gc
 import hashlib
 import os
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
 
-from mandram import __version__
+from mandram import ASSETS, PACKAGE, __version__
 from mandram.home import home_folder, private_folder, secret
 from mandram.storages import configured_storages
 
@@ -28,7 +27,15 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("MANDRAM_HOS
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    # Health checks and scripts on the same machine come without TLS, and a token once sent cannot be unsent.
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^api/"]
+    # Browsers' preload lists ask for a year, so nobody can commit the domain for good on the operator's behalf.
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # Browsers share cookies between ports, so the demo would otherwise sign people out of their study.
 SESSION_COOKIE_NAME = f"mandram-{INSTALLATION}"
 
@@ -40,6 +47,8 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django_htmx",
+    "django_otp",
+    "django_otp.plugins.otp_totp",
     "corpus",
     "annotation",
     "adjudication",
@@ -56,15 +65,13 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "mandram.middleware.audited",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "mandram.middleware.RefusalMiddleware",
 ]
 ROOT_URLCONF = "mandram.urls"
 
-# A wheel has the pages inside the package; a checkout has them beside it.
-PACKAGE = Path(__file__).resolve().parent
-ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -131,6 +138,13 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+OTP_TOTP_ISSUER = "Mandram"
+# `corpus.attempts` limits guesses, and says so; django-otp's own wait would refuse a right code as wrong.
+OTP_TOTP_THROTTLE_FACTOR = 0
+OIDC: dict[str, str] = {}
+if issuer := os.environ.get("MANDRAM_OIDC_ISSUER"):
+    OIDC = {name: os.environ.get(f"MANDRAM_OIDC_{name.upper()}", "") for name in ("issuer", "client_id", "secret")}
+    OIDC["name"] = os.environ.get("MANDRAM_OIDC_NAME") or urlsplit(issuer).hostname or issuer
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 
 REST_FRAMEWORK = {
@@ -142,6 +156,16 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "EXCEPTION_HANDLER": "corpus.api.explain_refusal",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Mandram",
+    "VERSION": __version__,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_PATCH": False,
+    # Choices stay where they are used, since many fields share a name.
+    "POSTPROCESSING_HOOKS": [],
 }
 VERSION = __version__
 

@@ -1,7 +1,19 @@
 from django.conf import settings
 from django.urls import include, path
 
-from mandram.pages import accounts, comments, imports, overview, people, privacy, projects, rounds, taxonomy
+from mandram.pages import (
+    account,
+    comments,
+    imports,
+    openid,
+    overview,
+    people,
+    privacy,
+    projects,
+    rounds,
+    signing_in,
+    taxonomy,
+)
 from releases.views.sharing import shared
 
 project_pages = [
@@ -13,10 +25,12 @@ project_pages = [
     *(path("", include(f"{app}.views")) for app in ("annotation", "adjudication", "releases", "baselines")),
 ]
 urlpatterns = [
-    path("api/v1/projects/<slug:slug>/", include("annotation.api")),
+    path("api/v1/", include("mandram.api")),
     path("p/<slug:slug>/", include(project_pages)),
     path("share/<slug:secret>/", shared, name="shared"),
-    *accounts.urlpatterns,
+    *signing_in.urlpatterns,
+    *openid.urlpatterns,
+    *account.urlpatterns,
     *projects.urlpatterns,
 ]
 if settings.DEMO:

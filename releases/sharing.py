@@ -9,8 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from corpus.accounts import digest
+from corpus.audit_log import record
 from corpus.errors import Refused
-from corpus.models import Project
+from corpus.models import Event, Project
 from releases.files import check_variant
 from releases.models import Download, Release, Share
 
@@ -34,12 +35,22 @@ def issue_share(release: Release, note: str, days: int, ids_only: bool = False) 
     check_variant(release, ids_only)
     secret, expires = secrets.token_urlsafe(24), timezone.now() + timedelta(days=days)
     share = release.shares.create(digest=digest(secret), note=note, ids_only=ids_only, expires=expires)
+    record(release.project_id, Event.Action.SHARE, f"Made a link to release {release.version} for {note}")
     return share, reverse("shared", args=[secret])
 
 
 def revoke_share(share: Share) -> None:
     share.revoked = True
     share.save(update_fields=["revoked"])
+    detail = f"Revoked the link to release {share.release.version} for {share.note}"
+    record(share.release.project_id, Event.Action.SHARE, detail)
+
+
+def accept_terms(share: Share, name: str, email: str, affiliation: str) -> None:
+    """Call before the download, so that an erasure made during it finds them."""
+    share.downloads.create(name=name, email=email, affiliation=affiliation)
+    detail = f"Release {share.release.version}{', ids only' * share.ids_only}, by the link for {share.note}"
+    record(share.release.project_id, Event.Action.DOWNLOAD, detail, by=email)
 
 
 def live_share(secret: str) -> Share | None:

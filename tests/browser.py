@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 LAPTOP, PHONE = {"width": 1280, "height": 760}, {"width": 360, "height": 700}
+HERE = re.compile(r"(blob:)?http://(127\.0\.0\.1|localhost)[:/]|data:")
 PASSWORD = "correct horse battery"
 expect.set_options(timeout=30_000)
 
@@ -21,6 +23,7 @@ class Browser:
         page = self.chromium.new_context(viewport=viewport, **options).new_page()
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", lambda line: "Content Security" in line.text and self.errors.append(line.text))
+        page.on("request", lambda request: HERE.match(request.url) or self.errors.append(f"Asked for {request.url}"))
         return page
 
     def join(self, link, **options):

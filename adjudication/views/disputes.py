@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import timedelta
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -15,15 +16,15 @@ from django.utils import timezone
 from adjudication import decisions
 from adjudication.agenda import Choice, is_severe
 from adjudication.consensus import FOR_IMPORTED
-from adjudication.disputes import count_disputes, current_decisions
-from adjudication.models import AgendaItem, Decision
+from adjudication.disputes import change_consensus, count_disputes, current_decisions
+from adjudication.models import Decision, Session
 from adjudication.sessions import start_session
 from adjudication.stage import outcome_of
-from annotation.escalation import set_consensus
 from annotation.models import Vote
+from annotation.patterns import choices_in
 from annotation.progress import tally_tasks
 from annotation.schemes import taxonomy_of
-from annotation.votes import choices_in, record_exposure
+from annotation.votes import record_exposure
 from corpus.access import COORDINATORS, FACILITATORS, project_page
 from corpus.forms import checked, whole_number
 from corpus.models import Member
@@ -42,17 +43,18 @@ class SessionForm(forms.Form):
     call_url = forms.URLField(label="Address of the call", required=False, max_length=200, assume_scheme="https")
 
 
+def open_session(member: Member, labels: str, hours: int | None = None, **asked: Any) -> Session:
+    """Takes the fields of `SessionForm`."""
+    settings = {name: asked.pop(name) for name in ("call_url", "show_names") if name in asked}
+    deadline = timezone.now() + timedelta(hours=hours) if hours else None
+    return start_session(member, Choice(labels=choices_in(labels), **asked), deadline=deadline, **settings)
+
+
 @project_page(FACILITATORS)
 def disputes(request: HttpRequest, member: Member) -> HttpResponse:
     project, taxonomy = member.project, taxonomy_of(member.project)
     if request.method == "POST":
-        form = checked(SessionForm(request.POST))
-        wanted = Choice(form["size"], form["language"], choices_in(form["labels"]), form["severe"], form["unsure"])
-        deadline = timezone.now() + timedelta(hours=form["hours"]) if form["hours"] else None
-        session = start_session(
-            member, wanted, call_url=form["call_url"], show_names=form["show_names"], deadline=deadline
-        )
-        return redirect("session", project.slug, session.number)
+        return redirect("session", project.slug, open_session(member, **checked(SessionForm(request.POST))).number)
     counts = count_disputes(project, tally_tasks(project))
     languages, pairs = Counter[str](), Counter[tuple[str, ...]]()
     for kind, tasks in counts.items():
@@ -107,8 +109,7 @@ class RuleForm(forms.Form):
 def consensus(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
-        on_agenda = AgendaItem.objects.filter(session__project=project, session__closed=None).values("task")
-        asked = set_consensus(project, leave=on_agenda, **checked(RuleForm(request.POST)))
+        asked = change_consensus(project, **checked(RuleForm(request.POST)))
         messages.success(request, "Saved." + f" {asked:,} split comments go to another annotator." * bool(asked))
         return redirect(request.path)
     return render(

@@ -10,7 +10,6 @@ from adjudication.models import Session
 from adjudication.stage import stage_for, state_of
 from annotation.views.onboarding import after_consent
 from corpus.access import EVERYONE, FACILITATORS, project_page
-from corpus.errors import Refused
 from corpus.forms import whole_number
 from corpus.models import Member
 
@@ -56,32 +55,19 @@ def contribute(request: HttpRequest, member: Member, number: int) -> HttpRespons
 @after_consent
 def command(request: HttpRequest, member: Member, number: int) -> HttpResponse:
     session, form = _session(member, number), request.POST
-    version = whole_number(form, "version")
-    match form.get("command"):
-        case "decide" | "no-agreement" as outcome:
-            keys = form.getlist("labels") if outcome == "decide" else None
-            sessions.decide(session, version, member, keys, form.get("reason", ""), form.get("mark", ""))
-        case "next" | "back" as direction:
-            sessions.move(session, version, 1 if direction == "next" else -1)
-        case "reveal":
-            sessions.reveal(session, version)
-        case "again":
-            sessions.vote_again(session, version)
-        case "end-voting":
-            sessions.end_voting(session, version)
-        case "close":
-            sessions.close(session, version)
-        case _:
-            raise Refused("That is not a session command.")
+    decision = form.getlist("labels"), form.get("reason", ""), form.get("mark", "")
+    sessions.obey(session, member, form.get("command", ""), whole_number(form, "version"), *decision)
     return _stage(request, session, member)
+
+
+def minutes_response(session: Session, member: Member) -> HttpResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{member.project.slug}-session-{session.number}.md"'}
+    return HttpResponse(write_minutes(session, member), "text/markdown; charset=utf-8", headers=headers)
 
 
 @project_page(FACILITATORS)
 def minutes(request: HttpRequest, member: Member, number: int) -> HttpResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{member.project.slug}-session-{number}.md"'}
-    return HttpResponse(
-        write_minutes(_session(member, number), member), "text/markdown; charset=utf-8", headers=headers
-    )
+    return minutes_response(_session(member, number), member)
 
 
 urlpatterns = [

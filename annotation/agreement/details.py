@@ -13,10 +13,10 @@ from annotation.agreement.alpha import Agreement, Table, cohen, measure
 from annotation.agreement.metrics import metric_for, metrics_on_offer
 from annotation.agreement.report import IN_STUDY, at_level, count_patterns, usable_levels
 from annotation.models import Task
+from annotation.patterns import choices_in, signed_votes_in
 from annotation.progress import live_tasks, study_rounds, tally_tasks
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import split
-from annotation.votes import choices_in, signed_votes_in
 from corpus.models import ALL, Comment, Project
 from corpus.projects import comment_languages
 from corpus.sql import fetch, marks

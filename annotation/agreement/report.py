@@ -8,12 +8,12 @@ from typing import Any
 
 from annotation.agreement.alpha import measure, reading
 from annotation.agreement.metrics import metric_for
-from annotation.models import Vote
-from annotation.progress import Tally, study_rounds
+from annotation.models import Round, Vote
+from annotation.patterns import choices_in, pattern_of
+from annotation.progress import Tally, study_rounds, tally_tasks
 from annotation.sampling import Ints
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Level, Taxonomy
-from annotation.votes import choices_in, pattern_of
 from corpus.models import ALL, Comment, Project
 from corpus.projects import comment_languages
 
@@ -105,3 +105,15 @@ def _set_aside(project: Project, among: Ints | None) -> list[Tally]:
         for (_, language, pattern), choices in aside.items()
         for each, change in ((pattern, -1), (pattern_of(choices_in(pattern) + choices), 1))
     ]
+
+
+def round_progress(project: Project) -> Rows:
+    """Each round with its size, how much of it is finished, and its alphas."""
+    tallies, rows = tally_tasks(project, with_replaced=True), []
+    for round_ in study_rounds(project):
+        own = [each for each in tallies if each.round == round_]
+        kept = [each for each in own if each.state == Comment.State.READY and (each.finished or not each.replaced)]
+        if own or round_.kind == Round.Kind.MAIN:
+            size, finished = sum(each.tasks for each in kept), sum(each.tasks for each in kept if each.finished)
+            rows.append({"round": round_, "size": size, "finished": finished, "alphas": measure_overall(project, own)})
+    return rows

@@ -7,7 +7,8 @@ from django.urls import path
 from annotation.agreement.details import Details
 from annotation.agreement.figures import TABS
 from annotation.agreement.metrics import EXPLANATIONS
-from annotation.votes import choices_in, record_exposure, spread
+from annotation.patterns import choices_in
+from annotation.votes import record_exposure, spread
 from corpus.access import FACILITATORS, project_page
 from corpus.forms import whole_number
 from corpus.models import Member

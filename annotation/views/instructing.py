@@ -8,8 +8,8 @@ from django.urls import path
 
 from annotation.examples import add_example, remove_example
 from annotation.guidelines import as_html, current_guideline, publish
-from annotation.models import Scheme
 from annotation.pad import label_pad
+from annotation.rounds import change_labelling
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import split
 from corpus.access import COORDINATORS, project_page
@@ -57,7 +57,7 @@ def examples(request: HttpRequest, member: Member) -> HttpResponse:
         if "remove" in form:
             remove_example(get_object_or_404(project.examples, pk=whole_number(form, "remove")))
         elif "pass_mark" in form:
-            Scheme.objects.filter(project=project).update(**checked(TrainingForm(form)))
+            change_labelling(project, **checked(TrainingForm(form)))
             messages.success(request, "Saved.")
         else:
             written = {"text": form.get("text", ""), "language": form.get("language", "")}

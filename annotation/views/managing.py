@@ -6,13 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from annotation.models import Scheme
 from annotation.progress import add_pace, labelling_progress, tally_tasks
 from annotation.quality import hours_by_day
-from annotation.rounds import raise_annotators
+from annotation.rounds import change_labelling
 from corpus.access import COORDINATORS, project_page
 from corpus.forms import checked
-from corpus.models import Member, Project
+from corpus.models import Member
 from corpus.spreadsheets import csv_lines
 
 
@@ -36,10 +35,7 @@ def labelling_settings(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method != "POST":
         return render(request, "annotation/settings.html")
-    values = checked(SettingsForm(request.POST))
-    raise_annotators(project, values.pop("annotators"))
-    Project.objects.filter(pk=project.pk).update(daily_limit=values.pop("daily_limit"))
-    Scheme.objects.filter(project=project).update(**values)
+    change_labelling(project, **checked(SettingsForm(request.POST)))
     messages.success(request, "Saved.")
     return redirect(request.path)
 

@@ -101,10 +101,14 @@ def _describe(file: dict[str, Any]) -> Iterator[str]:
 @with_database
 def comments(project: str, as_json: bool) -> None:
     """List a project's comments as JSON Lines, in import order."""
+    from corpus.audit_log import record
     from corpus.listing import json_lines, list_comments
+    from corpus.models import Event
     from corpus.projects import find_project
 
-    sys.stdout.buffer.writelines(json_lines(list_comments(find_project(project))))
+    found = find_project(project)
+    record(found.pk, Event.Action.EXPORT, "Every comment")
+    sys.stdout.buffer.writelines(json_lines(list_comments(found)))
 
 
 @click.command()

@@ -38,31 +38,3 @@ def create(project: str, taxonomy: str, labels: str, languages: str, **limits: i
     for owner in User.objects.filter(is_staff=True):
         add_member(made, owner.username, Role.COORDINATOR)
     return {"project": made.slug, "levels": [level.name for level in chosen.levels]}, f"Made the project {made.slug}."
-
-
-@click.command()
-@click.argument("project")
-@click.argument("user")
-@click.option("--role", required=True, type=click.Choice(["annotator", "adjudicator", "coordinator"]))
-@click.option("--languages", metavar="en,ta", help="The languages they read. The default is all of the project's.")
-@reports
-def invite(project: str, user: str, role: str, languages: str) -> tuple[dict[str, Any], str]:
-    """Add a person to a project, and print a link that sets their password."""
-    from corpus.accounts import add_member, issue_link
-    from corpus.projects import find_project
-    from mandram.serving import public_url
-
-    member = add_member(find_project(project), user, role, listed(languages))
-    url = public_url() + issue_link(member.user)
-    return {"url": url, "user": member.alias}, url
-
-
-@click.command()
-@click.argument("user")
-@reports
-def token(user: str) -> tuple[dict[str, Any], str]:
-    """Print a new API token for a person."""
-    from corpus.accounts import issue_token
-
-    secret = issue_token(user)
-    return {"token": secret}, secret

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, QuerySet
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from adjudication.labels import settled_labels, tasks_labelled
+from adjudication.labels import settled_labels
 from annotation.queueing import hold_comment
 from annotation.rounds import prioritise
 from annotation.schemes import taxonomy_of
@@ -18,27 +17,14 @@ from corpus import listing
 from corpus.access import COORDINATORS, project_page
 from corpus.context import speaker_letter
 from corpus.forms import whole_number
-from corpus.models import Comment, Member, Project
+from corpus.models import Comment, Member
 from corpus.privacy import MASKS
 from corpus.projects import comment_languages
 from mandram import curation
+from mandram.finding import STATES, matching
 
 PAGE = 50
 UNLABELLED = {"unresolved": "In dispute", "dawid-skene": "Estimated at release"}
-
-
-def _matching(project: Project, asked: QueryDict) -> QuerySet[Comment]:
-    found = listing.own_comments(project)
-    states = [state for state in Comment.State.values if asked.get("state", "") in ("", state) and state != "erased"]
-    found = found.filter(state__in=states)
-    if asked.get("language") in comment_languages(project):
-        found = found.filter(language=asked["language"])
-    for field in ("source", "group"):
-        if asked.get(field):
-            found = found.filter(**{field: whole_number(asked, field)})
-    if asked.get("label"):
-        found = found.filter(pk__in=tasks_labelled(project, str(asked["label"])).values("comment"))
-    return listing.search(found, asked.get("q", ""))
 
 
 def _with_labels(member: Member, comments: Sequence[Comment]) -> list[dict[str, Any]]:
@@ -59,7 +45,7 @@ def _with_labels(member: Member, comments: Sequence[Comment]) -> list[dict[str, 
 @project_page(COORDINATORS)
 def comments(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    found = _matching(project, request.GET)
+    found = matching(project, request.GET)
     if request.method == "POST":
         if "all" not in request.POST:
             found = found.filter(pk__in=[whole_number({"id": pk}, "id") for pk in request.POST.getlist("id")])
@@ -79,7 +65,7 @@ def comments(request: HttpRequest, member: Member) -> HttpResponse:
         "languages": comment_languages(project),
         "sources": project.sources.order_by("pk")[:300],
         "labels": taxonomy_of(project).walk(),
-        "states": ["ready", "held", "excluded"],
+        "states": STATES,
     }
     return render(request, "comments/list.html", context)
 
@@ -124,10 +110,10 @@ def sources(request: HttpRequest, member: Member) -> HttpResponse:
             messages.success(request, f"Excluded {excluded:,} comments from labelling and from releases.")
         return redirect(request.get_full_path())
     after = whole_number(request.GET, "after", 0)
-    page = project.sources.filter(pk__gt=after).annotate(size=Count("comments")).filter(size__gt=0).order_by("pk")
-    shown, sizes = list(page[: PAGE + 1]), listing.corpus_sizes(project)
+    shown, sizes = list(project.sources.filter(pk__gt=after).order_by("pk")[: PAGE + 1]), listing.corpus_sizes(project)
+    held = listing.source_sizes(shown[:PAGE])
     context = {
-        "sources": shown[:PAGE],
+        "sources": [(source, held[source.pk]) for source in shown if source.pk in held],
         "after": shown[PAGE - 1].pk if len(shown) > PAGE else None,
         "sizes": sizes,
         "total": {count: sum(row[count] for row in sizes) for count in ("comments", "words", "letters")},

@@ -9,9 +9,10 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from adjudication.disputes import count_disputes, current_decisions
 from annotation.agreement.report import measure_overall
-from annotation.labellers import labeller_of, labellers, votes_today
+from annotation.labellers import labeller_of, votes_today
 from annotation.progress import labelling_progress, tally_tasks
 from annotation.routing import routable
+from annotation.spare import labellers
 from baselines.runs import latest_run, result_rows
 from corpus.access import COORDINATORS, EVERYONE, project_page
 from corpus.jobs import job_status

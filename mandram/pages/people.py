@@ -11,8 +11,10 @@ from annotation.quality import work_records
 from corpus.access import COORDINATORS, project_page, public_address
 from corpus.accounts import add_member, issue_link
 from corpus.errors import Refused
-from corpus.forms import checked
+from corpus.forms import checked, whole_number
 from corpus.models import Member, Role
+
+PAGE = 100
 
 
 class RoleForm(forms.Form):
@@ -44,12 +46,15 @@ def people(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 def _steer(subject: Member, action: str) -> str:
-    if action == "set-aside":
-        return f"Set aside {quality.set_aside(subject):,} votes. Those comments go to other people."
-    if action == "bring-back":
-        return f"{quality.bring_back(subject):,} votes count again."
-    quality.pause(subject, action == "pause")
-    return f"{subject.alias} is {'paused' if action == 'pause' else 'back at work'}."
+    if action not in quality.ACTIONS:
+        raise Refused("That is not something that can be done about someone's work.")
+    votes = quality.ACTIONS[action](subject) or 0
+    return {
+        "set-aside": f"Set aside {votes:,} votes. Those comments go to other people.",
+        "bring-back": f"{votes:,} votes count again.",
+        "pause": f"{subject.alias} is paused.",
+        "resume": f"{subject.alias} is back at work.",
+    }[action]
 
 
 @project_page(COORDINATORS)
@@ -72,4 +77,16 @@ def person(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
     return redirect("projects") if subject == member else redirect("people", member.project.slug)
 
 
-urlpatterns = [path("people/", people, name="people"), path("people/<int:pk>/", person, name="person")]
+@project_page(COORDINATORS)
+def audit_log(request: HttpRequest, member: Member) -> HttpResponse:
+    events = member.project.events.filter(pk__lt=whole_number(request.GET, "before", 10**18 - 1)).order_by("-pk")
+    page = list(events[: PAGE + 1])
+    context = {"events": page[:PAGE], "before": len(page) > PAGE and page[PAGE - 1].pk}
+    return render(request, "projects/log.html", context)
+
+
+urlpatterns = [
+    path("people/", people, name="people"),
+    path("people/<int:pk>/", person, name="person"),
+    path("log/", audit_log, name="log"),
+]

@@ -3,14 +3,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from annotation.agreement.report import measure_overall
+from annotation.agreement.report import round_progress
 from annotation.models import Round
-from annotation.progress import study_rounds, tally_tasks
 from annotation.rounds import pause_round, relabel, start_pilot
 from annotation.schemes import taxonomy_of
 from corpus.access import COORDINATORS, project_page
 from corpus.forms import whole_number
-from corpus.models import Comment, Member
+from corpus.models import Member
 from mandram.revising import tasks_to_relabel
 
 
@@ -28,14 +27,9 @@ def rounds(request: HttpRequest, member: Member) -> HttpResponse:
             chosen = get_object_or_404(project.rounds, pk=whole_number(form, "round"), kind__in=Round.ROUTED)
             pause_round(chosen, "pause" in form)
         return redirect(request.path)
-    tallies, rows = tally_tasks(project, with_replaced=True), []
-    for round_ in study_rounds(project):
-        own = [each for each in tallies if each.round == round_]
-        kept = [each for each in own if each.state == Comment.State.READY and (each.finished or not each.replaced)]
-        if own or round_.kind == Round.Kind.MAIN:
-            size, finished = sum(each.tasks for each in kept), sum(each.tasks for each in kept if each.finished)
-            rows.append({"round": round_, "size": size, "finished": finished, "alphas": measure_overall(project, own)})
-    return render(request, "annotation/rounds.html", {"rows": rows, "labels": taxonomy_of(project).walk()})
+    return render(
+        request, "annotation/rounds.html", {"rows": round_progress(project), "labels": taxonomy_of(project).walk()}
+    )
 
 
 urlpatterns = [path("rounds/", rounds, name="rounds")]

@@ -11,7 +11,9 @@ import orjson
 from django.conf import settings
 
 from annotation.guidelines import as_markdown
+from corpus.audit_log import record
 from corpus.errors import Refused
+from corpus.models import Event
 from corpus.readers.release import FORMAT, MANIFEST
 from corpus.sql import snapshot
 from releases.export import metadata
@@ -122,6 +124,8 @@ def write_release(release: Release, out: Path, ids_only: bool = False) -> int:
     """To a folder, or to a zip if the name ends so. Returns the number of labelled comments written."""
     check_destination(out)
     with closing(Export(release, ids_only)) as export:
+        detail = f"Release {release.version}{', ids only' * ids_only}, to {out.resolve()}"
+        record(release.project_id, Event.Action.EXPORT, detail)
         if _is_zip(out):
             with out.open("wb") as file:
                 file.writelines(stream_zip(export))

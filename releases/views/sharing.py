@@ -8,7 +8,7 @@ from corpus.access import COORDINATORS, project_page, public_address
 from corpus.forms import whole_number
 from corpus.models import Member
 from releases.export.metadata import title_of
-from releases.sharing import TERMS, downloads_of, issue_share, live_share, revoke_share
+from releases.sharing import TERMS, accept_terms, downloads_of, issue_share, live_share, revoke_share
 from releases.views.reading import release_of, zip_response
 
 
@@ -49,8 +49,7 @@ def shared(request: HttpRequest, secret: str) -> HttpResponseBase:
         return render(request, "notice.html", {"title": "This link no longer works", "text": text}, status=404)
     form = AcceptanceForm(request.POST or None)
     if form.is_valid():
-        # Recorded first, so that an erasure made during the download finds them.
-        share.downloads.create(**{name: form.cleaned_data[name] for name in ("name", "email", "affiliation")})
+        accept_terms(share, *(form.cleaned_data[name] for name in ("name", "email", "affiliation")))
         return zip_response(share.release, share.ids_only)
     context = {"share": share, "release": share.release, "title": title_of(share.release), "terms": TERMS, "form": form}
     return render(request, "releases/shared.html", context)

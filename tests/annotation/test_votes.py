@@ -3,7 +3,7 @@ from django.test import Client
 
 from annotation.models import Task, Vote
 from annotation.queueing import hold_comment
-from corpus.accounts import issue_token
+from corpus.accounts import issue_token, known_user
 from tests.study import HD, HOPE, NONE, scrape
 
 
@@ -76,7 +76,7 @@ def test_tokens(study, person):
     def ask(token):
         return Client().post("/api/v1/projects/study/next/", headers={"Authorization": f"Token {token}"})
 
-    assert len(ask(issue_token("anbu")).json()["items"]) == 3
+    assert len(ask(issue_token(known_user("anbu"), "a test")).json()["items"]) == 3
     assert ask("wrong").status_code == 401
 
 

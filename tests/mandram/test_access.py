@@ -1,3 +1,5 @@
+import io
+import json
 import logging
 import re
 from datetime import timedelta
@@ -9,22 +11,47 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
 from adjudication import sessions
+from adjudication.models import Decision
+from annotation.examples import add_example
+from annotation.labellers import record_consent
 from annotation.taxonomy import Taxonomy
 from corpus.accounts import issue_link
+from corpus.importing.staging import stage
 from corpus.models import Link
 from mandram.logs import PrivateFormatter
+from releases.models import Share
+from releases.sharing import issue_share
 from tests.study import HD, HOPE, HT, NONE, Person
 
-PUBLIC = {"health", "join", "login", "logout", "language", "shared"}
-SIGNED_IN = {"projects", "new-project"}
-MEMBERS = {"overview", "label", "stop", "guidelines", "session", "session-contribute"}
-MEMBERS |= {"api-consent", "api-next", "api-votes", "api-skips", "api-flags", "api-context"}
-MEMBERS |= {"practice", "own-votes", "preferences"}
-FACILITATORS = {"agreement", "disputes", "session-command", "confusions", "decisions", "minutes"}
-COORDINATORS = {"job", "people", "person", "imports", "upload", "comments", "comment", "sources", "review", "privacy"}
-COORDINATORS |= {"erase", "progress", "releases", "release", "download", "baselines"}
-COORDINATORS |= {"statement", "compare", "sharing"}
-COORDINATORS |= {"rounds", "examples", "settings", "hours", "edit-guidelines", "taxonomy", "taxonomy-file", "consensus"}
+PUBLIC = {"health", "join", "login", "login-code", "openid", "openid-return", "logout", "language", "shared"}
+PUBLIC |= {"api-schema"}
+SIGNED_IN = {"projects", "new-project", "account", "api-list-projects"}
+
+
+def names(pages, api):
+    return {*pages.split(), *(f"api-{name}" for name in api.split())}
+
+
+MEMBERS = names(
+    "overview label stop guidelines session session-contribute practice own-votes preferences",
+    "consent next votes skips flags context list-guidelines get-taxonomy",
+)
+FACILITATORS = names(
+    "agreement disputes session-command confusions decisions minutes",
+    """get-agreement list-agreement-tables list-disputes list-sessions get-stage command-session cast-ballot add-remark
+    get-minutes list-decisions mark-decision reopen-decision""",
+)
+COORDINATORS = names(
+    """job people person log imports upload comments comment sources review privacy erase progress rounds examples
+    settings hours edit-guidelines taxonomy taxonomy-file consensus releases release download statement compare sharing
+    baselines""",
+    """get-settings list-jobs get-job list-events list-people change-person recover-account steer-person list-hours
+    list-backgrounds list-uploads preview-files import-files list-comments set-language put-first get-comment hold clear
+    mask-span mask-name erase list-sizes list-sources exclude-source list-rounds pause open-pilot open-relabel
+    list-progress revise-taxonomy list-examples drop-example add-to-guidelines list-checks get-statement list-releases
+    get-release get-files list-changes list-shares revoke-share list-downloads""",
+)
+METHODS = ("GET", "POST", "PATCH", "PUT", "DELETE")
 
 
 def routes(patterns=None, prefix="/"):
@@ -36,18 +63,43 @@ def routes(patterns=None, prefix="/"):
 
 
 def fill(study):
-    people = study.vote_as({"agreed": [HOPE] * 3, "disputed": [HD, HD, HT], "plain": [NONE] * 3})
-    study.freeze()
-    study.session()
+    people = study.vote_as({"agreed": [HOPE] * 3, "disputed": [HD, HD, HT], "plain": [NONE] * 3, "open": [HD, HT, HT]})
+    issue_share(study.freeze(), "a lab", 1)
+    sessions.decide(study.session(), 0, study.owner.member, [HD], "")
+    add_example(study.project, "practice", [HD], "", text="an example")
     return people
 
 
+def own_ids(study):
+    """For each kind of thing that an address names, one of this project's."""
+    project, comment = study.project, study.comment("plain")
+    things = {
+        "jobs": project.jobs.first(),
+        "people": project.members.filter(role="annotator").first(),
+        "comments": comment,
+        "sources": comment.source,
+        "rounds": project.rounds.get(kind="main"),
+        "examples": project.examples.first(),
+        "decisions": Decision.objects.filter(session__project=project).first(),
+        "shares": Share.objects.filter(release__project=project).first(),
+    }
+    upload = stage(project, [("a.csv", io.BytesIO(b"text\nprivate"))]).id
+    return {kind: thing.pk for kind, thing in things.items() if thing} | {"uploads": upload, "import": upload}
+
+
 def addresses(study, slug):
-    ids = {"job": study.project.jobs.first().pk, "person": study.owner.member.pk, "comment": study.comment("plain").pk}
+    ids = own_ids(study)
     for name, route in routes():
         if name not in PUBLIC | SIGNED_IN:
-            query = f"?first={HD}&second={HT}" * (name == "confusions")
-            yield name, re.sub(r"<.+?>", str(ids.get(name, 1)), route.replace("<slug:slug>", slug)) + query
+            route = re.sub(
+                r"(\w+)/<.+?>", lambda at: f"{at[1]}/{ids.get(at[1], 1)}", route.replace("<slug:slug>", slug)
+            )
+            yield name, route + f"?first={HD}&second={HT}" * (name == "confusions")
+
+
+def statuses(client, address):
+    answers = {method: client.generic(method, address, "{}", "application/json") for method in METHODS}
+    return {method: answer for method, answer in answers.items() if answer.status_code != 405}
 
 
 def test_every_route_is_known_here():
@@ -66,13 +118,17 @@ def test_every_route_as_every_role(make_study):
     ]
     for client, allowed, denials in cast:
         for name, address in addresses(study, "study"):
-            answers = [client.get(address), client.post(address, {}, "application/json")]
-            statuses = {answer.status_code for answer in answers} - {405}
-            if name in allowed:
-                assert statuses <= {200, 302, 400}, (name, statuses)
-            else:
-                assert statuses <= denials, (name, statuses)
-                assert all(answer.url.startswith("/login/") for answer in answers if answer.status_code == 302)
+            for method, answer in statuses(client, address).items():
+                # Anyone may read the guidelines, at the address where a coordinator publishes them.
+                if name in allowed and ((name, method) != ("api-list-guidelines", "POST") or not denials):
+                    assert answer.status_code not in (401, 403, 500), (name, method)
+                    assert answer.status_code != 404 or method != "GET" or "import/" in address, name
+                else:
+                    assert answer.status_code in denials, (name, method, answer.status_code)
+                    assert answer.status_code != 302 or answer.url.startswith("/login/")
+    for address in ("/", "/new/", "/account/", "/api/v1/projects/"):
+        assert {answer.status_code for answer in statuses(Client(), address).values()} <= {302, 401}
+    assert annotator.client.post("/api/v1/projects/", {"name": "x"}, "application/json").status_code == 403
     assert annotator.client.get("/new/").status_code == 403
 
 
@@ -80,9 +136,19 @@ def test_another_projects_ids_are_not_found(make_study):
     study, other = make_study(), make_study("other")
     fill(study)
     intruder, comment = other.person("intruder", "coordinator"), study.comment("plain")
+    record_consent(intruder.member.pk)
+    with_ids = {name for name, route in routes() if route.count("<") > 1}
+    bodies = {"paused": True, "excluded": "spite", "mark": "gap", "action": "pause", "role": "coordinator"}
     for name, address in addresses(study, "other"):
-        if name in {"job", "person", "comment", "session", "release", "download", "minutes", "sharing"}:
-            assert intruder.client.get(address).status_code == 404, name
+        for method, answer in statuses(intruder.client, address).items() if name in with_ids else ():
+            assert answer.status_code in (302, 400, 404), (name, method)
+            assert answer.status_code != 302 or answer.url == "/p/other/import/"
+            # A route checks its body first.
+            for field, value in bodies.items() if answer.status_code == 400 else ():
+                sent = intruder.client.generic(method, address, json.dumps({field: value}), "application/json")
+                assert sent.status_code in (400, 404), (name, method)
+    assert intruder.api("erasures", ids=[str(comment.pk)]).json()["erased"] == 0
+    assert intruder.api("examples", use="gold", labels=[HD], comment=str(comment.pk)).status_code == 404
     assert intruder.post("review/", id=comment.pk, action="clear").status_code == 404
     assert intruder.post("sources/", source=comment.source_id, reason="spite").status_code == 404
     assert intruder.vote({"id": comment.pk}, HD).status_code == 409
@@ -122,7 +188,7 @@ def test_markup_is_shown_as_text_everywhere(make_study):
     study.freeze()
     for name, address in addresses(study, "x"):
         page = study.owner.client.get(address, {"q": markup})
-        assert "html" not in page["Content-Type"] or markup not in page.text, name
+        assert "html" not in page.get("Content-Type", "") or markup not in page.text, name
         assert "default-src 'self'" in page["Content-Security-Policy"]
     for query in ({"tab": "labels"}, {"tab": "labels", "download": "chart.svg"}):
         assert "&lt;img" in (text := study.owner.get("agreement/", **query).text) and markup not in text
