@@ -44,7 +44,9 @@ def find_project(name: str) -> Project:
 
 def hasher_for(project: Project) -> Hasher:
     if project.installation != settings.INSTALLATION:
-        raise Refused("This project was made with another hash.key: put that file back in MANDRAM_HOME.")
+        raise Refused(
+            "This project was made with another hash.key: put it back in MANDRAM_HOME, or set MANDRAM_HASH_KEY."
+        )
     return Hasher(blake2b(f"{settings.HASH_KEY} {project.pk}".encode(), digest_size=32).digest())
 
 

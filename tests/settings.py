@@ -5,9 +5,11 @@ import os
 import shutil
 import tempfile
 
+from mandram.home import SHARED_VARIABLES
+
 os.environ["MANDRAM_HOME"] = tempfile.mkdtemp(prefix="mandram-tests-")
 atexit.register(shutil.rmtree, os.environ["MANDRAM_HOME"], ignore_errors=True)
-for name in ("DATABASE_URL", "REDIS_URL", "MANDRAM_URL", "MANDRAM_HOSTS", "MANDRAM_DEMO"):
+for name in ("DATABASE_URL", "REDIS_URL", "MANDRAM_URL", "MANDRAM_HOSTS", "MANDRAM_DEMO", *SHARED_VARIABLES):
     os.environ.pop(name, None)
 
 from mandram.settings import *  # noqa: E402, F403

@@ -1,7 +1,7 @@
 import os
 import shutil
 
-from mandram.home import home_folder
+from mandram.home import SHARED_VARIABLES, home_folder
 
 
 def use_demo_home(reset: bool) -> None:
@@ -9,6 +9,6 @@ def use_demo_home(reset: bool) -> None:
     home = home_folder() / "demo"
     if reset:
         shutil.rmtree(home, ignore_errors=True)
-    for name in ("DATABASE_URL", "REDIS_URL", "MANDRAM_URL"):
+    for name in ("DATABASE_URL", "REDIS_URL", "MANDRAM_URL", "MANDRAM_OIDC_ISSUER", *SHARED_VARIABLES):
         os.environ.pop(name, None)
     os.environ |= {"MANDRAM_HOME": str(home), "MANDRAM_DEMO": "1"}
