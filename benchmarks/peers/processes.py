@@ -9,13 +9,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
-def kill_group(leader: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
+def kill_descendants(leader: int) -> None:
+    """Kills every process group under a process that called setsid. Mandram's children each lead their own."""
+    for pid in map(int, subprocess.run(["ps", "-A", "-o", "pid="], capture_output=True).stdout.split()):
+        with suppress(ProcessLookupError, PermissionError):
+            if os.getsid(pid) == leader:
+                os.killpg(os.getpgid(pid), signal.SIGKILL)
 
 
 class Processes:
-    """Process groups, which are killed on leaving. If this process is killed first, a watcher does it."""
+    """Programs that are killed on leaving, with their children. If this process is killed first, a watcher does it."""
 
     def __init__(self, log: Path) -> None:
         self.log = log
@@ -32,14 +35,14 @@ class Processes:
         self.watcher.communicate()
 
     def adopt(self, process: subprocess.Popen[bytes]) -> subprocess.Popen[bytes]:
-        """The process must lead its own group."""
+        """The process must have been started with `start_new_session`."""
         self.running.append(process)
         self._tell_watcher()
         return process
 
     def stop(self, process: subprocess.Popen[bytes]) -> None:
         # No data is kept, so nothing needs a gentle stop.
-        kill_group(process.pid)
+        kill_descendants(process.pid)
         process.wait()
         self.running.remove(process)
         self._tell_watcher()
@@ -83,6 +86,6 @@ class Overdue(Exception):
 
 
 if __name__ == "__main__":
-    # The watcher. Its input ends when the run does, and the last line names the groups that were left.
-    for group in ["", *sys.stdin][-1].split():
-        kill_group(int(group))
+    # The watcher. Its input ends when the run does, and the last line names the programs that were left.
+    for leader in ["", *sys.stdin][-1].split():
+        kill_descendants(int(leader))

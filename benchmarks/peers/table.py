@@ -69,8 +69,8 @@ def comparison(size: int, results: dict[str, Result], titles: dict[str, str]) ->
     for row in ROWS:
         cells = [row.title]
         for name, result in results.items():
-            shown = row.show(result.figures[row.key]) if row.key in result.figures else "failed"
-            cells.append(shown if name in (OURS, *row.rivals) else f"({shown})")
+            figure, form = result.figures.get(row.key), "{}" if name in (OURS, *row.rivals) else "({})"
+            cells.append(form.format(row.show(figure)) if figure else "failed")
         if verdict := judge(row, results):
             # Rounded down, so that a near miss does not read as the target.
             scale = 100 if verdict.ratio < 1 else 10
