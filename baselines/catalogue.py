@@ -21,7 +21,8 @@ def _installed(folder: str) -> list[Path]:
 
 def suite_files() -> dict[str, Path]:
     """This installation's own suites. None can take a built-in one's name."""
-    return {path.stem: path for path in _installed("suites") if path.suffix == ".toml" and path.stem not in presets()}
+    files = (path for path in _installed("suites") if path.suffix == ".toml" and path.is_file())
+    return {path.stem: path for path in files if path.stem not in presets()}
 
 
 def find_suite(name: str) -> Suite:

@@ -37,7 +37,8 @@ def train_cells(job: Job) -> None:
     except Stopped:
         raise jobs.Overtaken from None
     finally:
-        board.held().update(state=WAITING)
+        # Handing a cell back is no death, so it does not count as an attempt.
+        board.held().update(state=WAITING, attempt=F("attempt") - 1)
 
 
 class RunBoard:
@@ -50,7 +51,7 @@ class RunBoard:
 
     def unclaimed(self) -> QuerySet[Result]:
         abandoned = Q(state=RUNNING, heartbeat__lt=timezone.now() - jobs.STALE)
-        return self.job.results.filter(Q(state=WAITING) | abandoned)
+        return self.job.results.filter(Q(state=WAITING) | abandoned).exclude(pk__in=list(self.claims))
 
     def held(self, *pks: int) -> QuerySet[Result]:
         """These of our cells, or all, but none that has been taken for abandoned and claimed by another."""
@@ -112,6 +113,8 @@ class RunBoard:
         if time.monotonic() < self.reported + REPORT_SECONDS or not (result := self.claims.get(cell.key)):
             return
         self.reported = time.monotonic()
+        if not self.held(cell.key).exists():
+            raise Stopped
         scope = scope_title(result.language, level_of(self.release, result.level))
         cells, folds = self.job.results, self.release.folds
         finished = cells.exclude(state__in=Result.OPEN).count() * folds

@@ -119,7 +119,7 @@ class Crew:
             if len(self.cells) >= max(len(self.trainers), 1) or not self._take_cell():
                 return None
         extract = cell.shares_features and cell.source not in self.features
-        alone = takes_every_core(cell.recipe) or (extract and cell.recipe.encodes)
+        alone = takes_every_core(cell.recipe) or (extract and bool(cell.recipe.encoders))
         if alone and self.busy:
             return None
         return Turn(cell, None if extract else cell.folds.pop(0), alone)

@@ -11,7 +11,7 @@ MOST_TRAINERS = 4
 ENCODING = 2.5
 SUBWORDS_PER_WORD = 1.7
 # Core-seconds per thousand training comments: a part that grows in step with them, and one that grows by the square.
-FITTING = {
+FITTING: dict[str, dict[str, tuple[float, float]]] = {
     "sparse": {"random-forest": (0.5, 0.5), "decision-tree": (0.05, 0.05), "svm": (0.02, 0.04), "xgboost": (0.5, 0)},
     "dense": {"random-forest": (2, 0.2), "decision-tree": (0.8, 0.1), "svm": (0.02, 0.05), "xgboost": (8, 0)},
     "distances": {"random-forest": (2, 1), "decision-tree": (1, 2), "svm": (0, 0.3), "xgboost": (5, 10)},
@@ -46,8 +46,10 @@ def takes_every_core(recipe: Recipe) -> bool:
 
 
 def extracting_seconds(recipe: Recipe, size: Size) -> float:
-    if recipe.encodes and recipe.form != "subwords":
-        return 10 + _passes(recipe, size) * (1.3 if recipe.form == "recommended" else 1) / _cores()
+    if recipe.form == "none":
+        return 0
+    if recipe.encoders and recipe.form != "subwords":
+        return 10 + _passes(recipe, size) / _cores()
     return 30 * (recipe.features.kind == "vectors") + 5 * bool(recipe.modules) + size.words / 1e5
 
 
@@ -58,7 +60,7 @@ def fitting_seconds(recipe: Recipe, size: Size) -> float:
     if recipe.form == "none":
         return 0
     if recipe.form == "recommended":
-        seconds = 0.02 * size.classes + size.classes * size.words * share / 2e5 + 3 * thousands * recipe.encodes
+        seconds = 0.02 * size.classes + size.classes * size.words * share / 2e5 + 3 * thousands * len(recipe.encoders)
     elif "epochs" in settings:
         # A step costs this much however short its comments are, and then so many passes through the encoder.
         step, passes = {"cnn": (0.012, 0.005), "lstm": (0.02, 0.07), "lora": (0.25, 2.2)}.get(
@@ -75,8 +77,8 @@ def fitting_seconds(recipe: Recipe, size: Size) -> float:
 
 def _passes(recipe: Recipe, size: Size) -> float:
     each = min(size.words / size.comments * SUBWORDS_PER_WORD + 2, recipe.features.settings.get("max_tokens", 256))
-    small = "minilm" in recipe.features.settings.get("encoder", "").lower() and recipe.form != "states"
-    return float(ENCODING * each * size.comments / 1000 / (4 if small else 1))
+    bases = sum(0.3 if "minilm" in name.lower() else 1 for name in recipe.encoders) or 1
+    return float(ENCODING * bases * each * size.comments / 1000)
 
 
 def _cores() -> float:

@@ -22,7 +22,7 @@ _NGRAMS = {"sizes": [1, 1], "unit": "words", "weighting": "tfidf", "min_comments
 _TOKENS = {"remove": [], "encoder": "", "max_tokens": 128}
 FEATURES = {
     "none": Kind("nothing", ("none",)),
-    "recommended": Kind("the recommended features", ("recommended",), {"with_encoders": False}),
+    "recommended": Kind("the recommended features", ("recommended",), {"encoders": []}),
     "ngrams": Kind("n-grams", ("sparse",), {"remove": [], **_NGRAMS}),
     "vectors": Kind("averaged word vectors", ("dense",), {"remove": [], "vectors": ""}),
     "embeddings": Kind("embeddings", ("dense",), {"remove": [], "encoder": "", "pooling": "mean"}, ENCODER),

@@ -38,7 +38,7 @@ class Recipe:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        parts = {name: Part(**stored[name]) for name in ("features", "classifier")}
+        parts: dict[str, Any] = {name: Part(**stored[name]) for name in ("features", "classifier")}
         return cls(**stored | parts)
 
     @property
@@ -55,11 +55,12 @@ class Recipe:
     def modules(self) -> set[str]:
         """The optional packages that it needs."""
         kinds = FEATURES[self.features.kind], CLASSIFIERS[self.classifier.kind], RESAMPLING[self.resampling]
-        return {module for kind in kinds for module in kind.modules} | set(ENCODER if self.encodes else ())
+        return {module for kind in kinds for module in kind.modules} | set(ENCODER if self.encoders else ())
 
     @property
-    def encodes(self) -> bool:
-        return bool(self.features.settings.get("encoder") or self.features.settings.get("with_encoders"))
+    def encoders(self) -> list[str]:
+        settings = self.features.settings
+        return [settings["encoder"]] if "encoder" in settings else list(settings.get("encoders", []))
 
     @property
     def name(self) -> str:
@@ -68,13 +69,13 @@ class Recipe:
 
     def _model_name(self) -> str:
         features, classifier = self.features, self.classifier
-        title = "Bi" * classifier.settings.get("bidirectional", False) + CLASSIFIERS[classifier.kind].title
-        pretrained = short_name(features.settings.get("encoder") or features.settings.get("vectors", ""))
+        title = "Bi" * bool(classifier.settings.get("bidirectional")) + CLASSIFIERS[classifier.kind].title
+        pretrained = " and ".join(map(short_name, self.encoders or [features.settings.get("vectors", "")]))
         match features.kind:
             case "none":
                 return title
             case "recommended":
-                return f"{title} with {pretrained or 'encoders'}" if self.encodes else title
+                return f"{title} with {pretrained}" if pretrained else title
             case "subwords":
                 return f"{title} of {pretrained}"
             case "ngrams":

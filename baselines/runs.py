@@ -54,8 +54,9 @@ def resume_run(job: Job) -> Job:
     with locked(job.project_id):
         job.refresh_from_db()
         if not job.is_open:
-            if not job.results.exclude(state=DONE).update(state=WAITING, attempt=0, reason=""):
+            if not job.results.exclude(state=DONE).exists():
                 raise Refused("That run has nothing left to train.")
+            job.results.filter(state=FAILED).update(state=WAITING, attempt=0, reason="")
             jobs.reopen_job(job)
     return job
 

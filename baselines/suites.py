@@ -59,7 +59,8 @@ class Suite:
             name, old = names.get(entry.features) or names.get(""), entry.recipe.features
             if not name or not _uses(entry.recipe, setting):
                 return entry
-            recipe = replace(entry.recipe, features=Part(old.kind, old.settings | {setting: name}))
+            change = {"encoders": [name]} if "encoders" in old.settings else {setting: name}
+            recipe = replace(entry.recipe, features=Part(old.kind, old.settings | change))
             # The suite's own key, such as `beto`, would now be untrue.
             return replace(entry, recipe=recipe, features=short_name(name).rpartition("/")[2][:80])
 
@@ -81,7 +82,7 @@ class Suite:
 
 
 def _uses(recipe: Recipe, setting: str) -> bool:
-    return recipe.encodes if setting == "encoder" else setting in recipe.features.settings
+    return bool(recipe.encoders) if setting == "encoder" else setting in recipe.features.settings
 
 
 def _in_language(features: Part, language: str) -> Part:
@@ -144,6 +145,8 @@ def _parts(document: dict[str, Any], section: str, kinds: dict[str, Kind], folde
             else _setting(name, table.get(name, default), default, f"{name} in {where}")
             for name, default in defaults.items()
         }
+        if "encoders" in settings:
+            settings["encoders"] = [located(name, folder) for name in settings["encoders"]]
         parts[key] = Part(kind, settings)
     return parts
 
@@ -156,7 +159,10 @@ def _setting(name: str, value: Any, default: Any, where: str) -> Any:
     if name in CHOICES:
         _check_names(value if isinstance(value, list) else [value], CHOICES[name], where)
         return sorted(set(value)) if isinstance(value, list) else value
-    if name == "sizes":
+    if name == "encoders":
+        if not all(each and isinstance(each, str) for each in value):
+            raise Refused(f"{where} must be a list of hub ids or paths")
+    elif name == "sizes":
         if [type(each) for each in value] != [int, int] or not 1 <= value[0] <= value[1] <= 10:
             raise Refused(f"{where} must be the shortest and the longest size, from 1 to 10, such as [1, 2]")
     elif type(value) is not bool:

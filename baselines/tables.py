@@ -14,7 +14,6 @@ from django.utils.text import slugify
 from annotation.schemes import parse
 from annotation.taxonomy import Label, Level
 from baselines.datasets import level_of
-from baselines.kinds import PRETRAINED
 from baselines.metrics import METRICS
 from baselines.models import Result
 from baselines.recipes import short_name
@@ -115,11 +114,13 @@ def settings_of(result: Result) -> str:
     """All that the model was given, without the folders on this machine."""
 
     def shown(name: str, value: Any) -> str:
-        value = short_name(value) if name in PRETRAINED else value
-        return f"{name} = {' '.join(map(str, value)) or 'nothing' if isinstance(value, list) else value}"
+        values = map(str, value if isinstance(value, list) else [value])
+        return f"{name} = {' '.join(map(short_name, values))}"
 
     parts = [result.recipe[part] for part in ("features", "classifier") if part in result.recipe]
-    return "; ".join(shown(*setting) for part in parts for setting in sorted(part["settings"].items()))
+    return "; ".join(
+        shown(*setting) for part in parts for setting in sorted(part["settings"].items()) if setting[1] != []
+    )
 
 
 def tables_of(sections: list[Section]) -> list[Table]:
@@ -158,7 +159,7 @@ def notes_of(job: Job) -> list[str]:
 
 
 def run_name(job: Job) -> str:
-    return (slugify(job.params["suite"])[:100] or "suite") + "-random-sample" * job.params.get("random_only", False)
+    return (slugify(job.params["suite"])[:100] or "suite") + "-random-sample" * bool(job.params.get("random_only"))
 
 
 def files_of(job: Job, release: Release) -> dict[str, bytes]:

@@ -20,16 +20,16 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mandram.settings")
 log = logging.getLogger(__name__)
 
 
-class WholeMessages(filesystem.Channel):  # type: ignore[misc]
+class WholeMessages(filesystem.Channel):
     """kombu writes a message under its final name, and a worker that finds it still empty dies of it."""
 
-    def _put(self, queue: str, payload: Any, **_: Any) -> None:
+    def _put(self, queue: str, payload: Any, **_: Any) -> None:  # type: ignore[override]
         draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid4()}.draft")
-        draft.write_text(dumps(payload), encoding="utf-8")
+        draft.write_text(dumps(payload), encoding="utf-8")  # type: ignore[no-untyped-call]
         draft.rename(draft.with_name(f"{draft.stem}.{queue}.msg"))
 
 
-class FolderTransport(filesystem.Transport):  # type: ignore[misc]
+class FolderTransport(filesystem.Transport):
     Channel = WholeMessages
 
 

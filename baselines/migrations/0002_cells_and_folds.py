@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 
 NAMES = {"majority": "Commonest class", "default": "TF-IDF and linear SVM"}
 
 
-def keep_results(apps, _):
+def keep_results(apps: Any, _: Any) -> None:
     """Every result so far is a finished one, and keeps the name of the model that really made it."""
     results = apps.get_model("baselines", "Result").objects
     for result in results.all():

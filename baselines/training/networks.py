@@ -68,7 +68,9 @@ class FineTuned(nn.Module):
         # a prediction, but each step of the optimiser would go through them all.
         whole = self.encoder.get_input_embeddings()
         self.used = nn.Buffer(torch.tensor(used))
-        self.encoder.set_input_embeddings(nn.Embedding.from_pretrained(whole.weight[used].detach(), freeze=False))
+        self.encoder.set_input_embeddings(
+            nn.Embedding(len(used), whole.embedding_dim, _weight=whole.weight[used].detach())
+        )
         size = self.encoder.config.hidden_size
         if recipe.classifier.kind == "lora":
             from peft import LoraConfig, get_peft_model

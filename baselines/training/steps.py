@@ -29,12 +29,6 @@ class Extracted:
         return self.rows.take(index) if isinstance(self.rows, recommended.Encoded) else self.rows[index]
 
 
-def encoders_of(features: Part) -> list[str]:
-    if encoder := features.settings.get("encoder"):
-        return [encoder]
-    return list(recommended.ENCODERS) if features.settings.get("with_encoders") else []
-
-
 def extract(features: Part, texts: Sequence[str], say: Say) -> Extracted:
     if features.settings.get("remove"):
         texts = clean(texts, features["remove"], features.settings.get("language", ""))
@@ -50,7 +44,7 @@ def extract(features: Part, texts: Sequence[str], say: Say) -> Extracted:
         case "none":
             return Extracted(np.empty((len(texts), 0)))
         case "recommended":
-            return Extracted(recommended.encode(texts, [embed(name) for name in encoders_of(features)]))
+            return Extracted(recommended.encode(texts, [embed(name) for name in features["encoders"]]))
         case "ngrams":
             return Extracted(ngrams.count(texts, features))
         case "vectors":

@@ -70,8 +70,9 @@ def baseline(
     if attach:
         data["attached"] = attach_tables(job, release)
         lines.append(f"Exports of release {release.version} now have {data['attached']}.")
-    for name, content in files_of(job, release).items() if out else ():
-        (out / name).write_bytes(content)  # type: ignore[operator]
+    if out:
+        for name, content in files_of(job, release).items():
+            (out / name).write_bytes(content)
     return data, "\n".join(lines)
 
 
@@ -151,7 +152,7 @@ def score(gold: Path, submission: Path, level: str | None, split: str) -> tuple[
     from baselines.submissions import score_submission
 
     marks = score_submission(gold, submission, level, split)
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"language": language, "level": marks.level.name, "items": items}
         | {name: value for name, value in asdict(scores).items() if name not in ("by_fold", "rare_classes")}
         for language, (scores, items) in marks.scores.items()

@@ -220,7 +220,7 @@ def test_workers_share_a_suite_and_carry_on_after_a_kill_or_a_stop_until_it_is_c
     # Asked to stop, the busy worker hands its cell to the other at once.
     workers[1].terminate()
     assert workers[1].wait(60) == 0
-    until(lambda: install.query("SELECT 1 FROM baselines_result WHERE attempt = 2") and trainers_of(workers[0]))
+    until(lambda: install.query("SELECT 1 FROM baselines_result WHERE state = 'running'") and trainers_of(workers[0]))
 
     assert install.json("baseline", "study", "--release", 1, "--cancel") == {"cancelled": 1}
     assert command.wait(60) == 1

@@ -22,7 +22,7 @@ ROWS = [
 def gold(tmp_path):
     (task := tmp_path / "release/tasks/es/3").mkdir(parents=True)
     (task / "test.tsv").write_text(
-        "id\ttext\tlabel\n" + "".join(f"{row[0]}\tsome words\t{row[3]}\n" for row in ROWS[:3])
+        "category\ttext\tid\n" + "".join(f"{row[3]}\tsome words\t{row[0]}\n" for row in ROWS[:3])
     )
     names = "id", "language", "split", "label_3", "label_kinds"
     lines = (json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in ROWS)

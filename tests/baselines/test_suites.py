@@ -1,6 +1,7 @@
 import pytest
 
 from baselines.estimates import Size, fitting_seconds, in_words
+from baselines.recommended import ENCODERS
 from baselines.suites import presets
 from corpus.errors import Refused
 from tests.baselines.made_up import suite_of
@@ -17,6 +18,11 @@ def test_the_built_in_suites_and_their_sizes_with_the_majority_class():
     assert presets()["chakravarthi-2021"].models("ta-en")["rf+fasttext"].name == (
         "Random forest on averaged word vectors from facebook/fasttext-ta-vectors"
     )
+
+
+def test_the_second_recommended_model_names_the_encoders_that_it_was_made_for():
+    recipe = presets()["default-neural"].models("en")["default-neural"]
+    assert (recipe.encoders, recipe.name) == (list(ENCODERS), f"Recommended model with {' and '.join(ENCODERS)}")
 
 
 def test_a_replaced_encoder_is_named_in_both_key_and_name_without_its_folder():
