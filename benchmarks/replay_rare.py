@@ -46,7 +46,7 @@ def main() -> None:
         parser.error("--labels and --batch must be at least 1, and --random between 0 and 1")
 
     for corpus in chosen_corpora(options):
-        rare = np.delete(corpus.truth, corpus.truth.sum(axis=0).argmax(), axis=1).any(axis=1)
+        rare = np.delete(corpus.truth, corpus.truth.sum(axis=0).argmax(), axis=1).sum(axis=1) > 0
         if not rare.any():
             raise SystemExit(f"{corpus.name} has only one class.")
         pool, labels = encode(corpus.texts), min(options.labels, len(rare))

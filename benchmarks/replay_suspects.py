@@ -30,7 +30,7 @@ def replay(corpus: Corpus, comments: Encoded, share: float, seed: int) -> tuple[
     probabilities = out_of_fold(comments, truth, corpus.groups, folds, corpus.multi_label)
     top = rank_suspects(probabilities, truth, corpus.groups, corpus.classes, corpus.multi_label, limit=len(flipped))
     caught = [suspect for suspect in top if (truth[suspect.row] != corpus.truth[suspect.row]).any()]
-    restored = sum(suspect.likelier == tuple(np.flatnonzero(corpus.truth[suspect.row])) for suspect in caught)
+    restored = sum(suspect.likelier == tuple(np.flatnonzero(corpus.truth[suspect.row]).tolist()) for suspect in caught)
     return len(caught) / len(flipped), restored / max(len(caught), 1)
 
 

@@ -54,7 +54,7 @@ def train_selector(
     counts = truth.sum(axis=0)
     # Comments with no label at all are a class too, and often the largest.
     largest = max(counts.max(initial=1), (~truth.any(axis=1)).sum())
-    needs = np.log(largest / np.maximum(counts, 1)) * (counts > 0)
+    needs = (1 - counts / largest) * (counts > 0)
     if not needs.any():
         return Selector(None, needs, Keywords(keywords), 1)
     needs /= needs.max()

@@ -18,6 +18,8 @@ Integers = NDArray[np.integer[Any]]
 RECOGNISED = 0.3
 # The log-odds added if no vote backed the label, and for each unit of the log ratio of differing to agreeing copies.
 VOTE_WEIGHT, COPY_WEIGHT = 4, 1.5
+PASSES = 2
+LEFT_OUT_ABOVE = 0.9
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,21 @@ def out_of_fold(
     multi_label: bool,
     progress: Callable[[int, int], object] | None = None,
 ) -> Floats:
-    """Each comment's probabilities, from a model trained on the other folds. `progress` gets folds done, and all."""
+    """Each comment's probabilities, from a model trained on the other folds. `progress` gets fits done, and all.
+
+    Wrong labels mislead the model too, so a second pass trains without those that the first doubts most.
+    """
     probabilities = np.zeros(truth.shape)
     numbers = np.unique(folds)
-    for done, fold in enumerate(numbers, 1):
-        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        model = fit(comments.take(train), truth[train], groups[train], multi_label)
-        probabilities[test] = model.probabilities(comments.take(test))
-        if progress:
-            progress(done, len(numbers))
+    trusted = np.ones(len(truth), np.bool_)
+    for turn in range(PASSES):
+        for done, fold in enumerate(numbers, turn * len(numbers) + 1):
+            train, test = np.flatnonzero((folds != fold) & trusted), np.flatnonzero(folds == fold)
+            model = fit(comments.take(train), truth[train], groups[train], multi_label)
+            probabilities[test] = model.probabilities(comments.take(test))
+            if progress:
+                progress(done, PASSES * len(numbers))
+        trusted = _against(_believed(probabilities, truth), truth, multi_label).max(axis=1) < logit(LEFT_OUT_ABOVE)
     return probabilities
 
 
@@ -64,15 +72,10 @@ def rank_suspects(
     """
     shares = np.ones(len(truth)) if backing is None else np.nan_to_num(np.array(backing, np.float64), nan=1)
     copies, copies_with = _count_copies(truth, groups)
-    typical = (probabilities * truth).sum(axis=0) / np.maximum(truth.sum(axis=0), 1)
-    believed = np.where(truth, (probabilities + 1e-6) / np.clip(typical / RECOGNISED, 1e-4, 1), probabilities)
-    believed = np.where(truth, np.minimum(believed, np.maximum(probabilities, 0.5)), believed)
-
-    # Comments × classes: the log-odds that the comment has the class, leaving its own label aside.
     by_copies = np.log((copies_with + 0.5) / (copies[:, None] - copies_with + 0.5))
-    has = logit(believed.clip(1e-6, 1 - 1e-6)) + COPY_WEIGHT * by_copies
-    wrong = np.where(truth, -has, has if multi_label else -np.inf)
-    log_odds = wrong.max(axis=1, initial=-np.inf) + VOTE_WEIGHT * (1 - shares)
+    has = _believed(probabilities, truth) + COPY_WEIGHT * by_copies
+    wrong = _against(has, truth, multi_label)
+    log_odds = wrong.max(axis=1) + VOTE_WEIGHT * (1 - shares)
 
     preferred = (has > 0) & multi_label
     if len(truth) and truth.any(axis=1).all():
@@ -91,6 +94,19 @@ def rank_suspects(
     return suspects
 
 
+def _believed(probabilities: Floats, truth: NDArray[np.bool_]) -> Floats:
+    """Comments × classes: the model's log-odds that the comment has the class, allowing for classes it cannot see."""
+    chances = probabilities.clip(1e-6, 1 - 1e-6)
+    typical = (chances * truth).sum(axis=0) / np.maximum(truth.sum(axis=0), 1)
+    raised = np.minimum(chances * RECOGNISED / np.maximum(typical, 1e-6), 0.5)
+    return np.asarray(logit(np.where(truth, np.maximum(chances, raised), chances)))
+
+
+def _against(has: Floats, truth: NDArray[np.bool_], multi_label: bool) -> Floats:
+    """Comments × classes: the log-odds that it is wrong to have the class or, with several labels, to lack it."""
+    return np.where(truth, -has, has if multi_label else -np.inf)
+
+
 def _count_copies(truth: NDArray[np.bool_], groups: Integers) -> tuple[Integers, Integers]:
     """How many other comments are in each comment's group, and how many of them have each class."""
     _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
@@ -105,9 +121,9 @@ def _model_reasons(chances: Floats, label: NDArray[np.bool_], names: Sequence[st
             f"The model gives “{names[column]}” only {chances[column]:.0%}."
             if label[column]
             else f"The model gives “{names[column]}” {chances[column]:.0%}, but the label lacks it."
-            for column in np.flatnonzero((chances > 0.5) != label)
+            for column in np.flatnonzero((chances > 0.5) != label).tolist()
         ]
-    given, best = label.argmax(), chances.argmax()
+    given, best = int(label.argmax()), int(chances.argmax())
     if chances[best] <= chances[given]:
         return []
     return [f"The model gives “{names[given]}” {chances[given]:.0%} and “{names[best]}” {chances[best]:.0%}."]

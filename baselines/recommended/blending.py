@@ -15,7 +15,7 @@ from scipy.special import expit, log_softmax, softmax
 from baselines.recommended.members import Floats
 
 # What it costs to depart from the average: for all classes at once, and for one class.
-SHARED_PENALTY, OWN_PENALTY = 10, 50
+SHARED_PENALTY, OWN_PENALTY = 20, 100
 # On a handful of comments, held-out margins can point the wrong way by chance; the members are still believed.
 LEAST_SLOPE = 0.1
 

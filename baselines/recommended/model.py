@@ -74,8 +74,8 @@ def fit(train: Encoded, truth: NDArray[np.bool_], groups: NDArray[np.integer[Any
     """`truth` is comments × classes. Comments with the same number in `groups` are copies."""
     if not len(train) == len(truth) == len(groups):
         raise ValueError("comments, labels and groups differ in length")
-    constant = truth.any(axis=0) & truth.all(axis=0)
-    learnt = truth.any(axis=0) & ~constant
+    counts = truth.sum(axis=0)
+    constant, learnt = (counts > 0) & (counts == len(truth)), (counts > 0) & (counts < len(truth))
     if not learnt.any():
         return Model(None, learnt, constant, [])
     truth = truth[:, learnt]
