@@ -1,9 +1,10 @@
 FROM python:3.12 AS build
 WORKDIR /src
 COPY requirements.lock requirements-dev.lock ./
-# The full image has a compiler, which pycld2 needs on ARM. The second lock file pins the PostgreSQL driver.
+# The full image has a compiler, which pycld2 needs on ARM. The second lock file pins the PostgreSQL and S3 extras.
 RUN python -m venv /opt/mandram \
-    && /opt/mandram/bin/pip install --no-cache-dir -r requirements.lock -c requirements-dev.lock psycopg psycopg-binary
+    && /opt/mandram/bin/pip install --no-cache-dir -r requirements.lock -c requirements-dev.lock \
+        psycopg psycopg-binary django-storages boto3
 COPY . .
 RUN /opt/mandram/bin/pip install --no-cache-dir --no-deps .
 

@@ -1,5 +1,6 @@
 # echo "POSTGRES_PASSWORD=$(openssl rand -hex 24)" > .env && docker compose up
 # Mandram makes its own secrets in the `home` volume on first start. The web service prints the first account's link.
+# Both services share that volume. docs/deployment.md covers TLS, backups, and machines that share no disk.
 
 x-mandram: &mandram
   build: .

@@ -6,6 +6,8 @@ Each new kind of fault is printed once, with its input.
 """
 
 import os
+import re
+import signal
 import sys
 import tempfile
 import time
@@ -18,18 +20,30 @@ from typing import Any
 faults: set[object] = set()
 
 
+def _shortened(arguments: object) -> str:
+    return re.sub(r"(.{1,200}?)\1{20,}+", r"«\1»…", ascii(arguments)[:4000])[:600]
+
+
+def _too_slow(*_: object) -> None:
+    raise TimeoutError
+
+
 def attempt(check: Callable[..., object], *arguments: Any) -> float:
     """The seconds of CPU time that the check took."""
     start = time.process_time()
+    signal.signal(signal.SIGPROF, _too_slow)
+    signal.setitimer(signal.ITIMER_PROF, 2)
     try:
         check(*arguments)
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # A panic in a Rust library is no `Exception`.
-        place = [each for each in traceback.extract_tb(error.__traceback__) if "/lib/" not in each.filename][-1]
+        frames = traceback.extract_tb(error.__traceback__)
+        place = [each for each in frames if "/lib/" not in each.filename and each.name != "_too_slow"][-1]
         if (fault := (type(error).__name__, Path(place.filename).name, place.lineno)) not in faults:
             faults.add(fault)
-            print("FAULT", *fault, ascii(error)[:150], ascii(arguments)[:900], flush=True)
+            print("FAULT", *fault, ascii(error)[:150], _shortened(arguments), flush=True)
+    signal.setitimer(signal.ITIMER_PROF, 0)
     return time.process_time() - start
 
 
@@ -71,7 +85,7 @@ def growth(target: str, seconds: int) -> None:
         times = []
         for size in (8_000, 32_000, 128_000):
             times.append(attempt(check, seed[:start] + piece * (size // len(piece)) + seed[stop:], *rest))
-            if len(times) > 1 and times[-1] < 9 * times[-2]:
+            if times[-1] > 1.9 or (len(times) > 1 and times[-1] < 9 * times[-2]):
                 break
         else:
             if times[-1] > 0.1:

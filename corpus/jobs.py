@@ -6,7 +6,7 @@ Most jobs belong to one worker. A *shared* job comes in pieces that its function
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
@@ -19,7 +19,7 @@ from django.utils.module_loading import import_string
 
 from corpus.errors import Refused
 from corpus.models import Job, Project, Worker
-from corpus.sql import locked
+from corpus.sql import OUTAGES, locked
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +27,8 @@ BEAT = timedelta(seconds=3)
 STALE = timedelta(seconds=20)
 NO_WORKER = timedelta(minutes=10)
 ATTEMPTS = 3
+NO_BROKER = "Waiting for the broker, which is not taking messages"
+CUT_SHORT = f"It was cut short {ATTEMPTS} times. Its machine or its database may be short of memory or disk space."
 CANCELLED = "It was cancelled."
 # A worker has this many threads more than it was asked for, so that a shared job never takes an import's.
 SHARED_AT_ONCE = 2
@@ -49,11 +51,12 @@ def start_job(project: Project, kind: str, delay: timedelta = timedelta(), **par
 
 def _send(job: Job) -> None:
     # With no worker or no broker the row waits, and `recover_jobs` sends it when they are back.
-    if worker_running():
+    if worker_running(job.kind):
         try:
             import_string(settings.CELERY_APP).send_task("run_job", [job.pk], queue=job.kind)
         except Exception:
             log.warning("The broker did not take job %s; it will be sent again", job.pk)
+            Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(step=NO_BROKER)
 
 
 def cancel_job(job: Job) -> None:
@@ -88,7 +91,10 @@ def report(job: Job, step: str, done: int = 0, total: int = 0) -> None:
 
 def run_job(job_id: int) -> None:
     """Runs the job if it is waiting and its turn has come; a message sent twice does nothing."""
-    job = Job.objects.select_related("project").get(pk=job_id)
+    job = Job.objects.select_related("project").filter(pk=job_id).first()
+    # A message may have outlived its job, in a restore.
+    if not job:
+        return
     if job.kind in settings.SHARED_JOBS:
         _join(job)
         return
@@ -104,8 +110,10 @@ def run_job(job_id: int) -> None:
 
 
 def _begin(job: Job) -> bool:
-    waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED)
-    return bool(waiting.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()))
+    waiting = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, attempt__lt=ATTEMPTS)
+    return bool(
+        waiting.update(state=Job.State.RUNNING, step="Starting", attempt=F("attempt") + 1, heartbeat=timezone.now())
+    )
 
 
 def _join(job: Job) -> None:
@@ -147,6 +155,13 @@ def _work_on(job: Job) -> None:
     except KeyboardInterrupt:
         _this_attempt(job).update(state=Job.State.FAILED, error="It was interrupted.")
         raise
+    except OUTAGES:
+        log.exception("Job %s lost the database, and will start again", job.pk)
+        connection.close()
+        # If this fails too, the job is found by its silence.
+        with suppress(*OUTAGES):
+            step = "Waiting to start again, because the database failed or is full"
+            _this_attempt(job).update(state=Job.State.QUEUED, step=step, heartbeat=timezone.now())
     except Exception as error:
         log.exception("Job %s failed", job.pk)
         cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
@@ -159,8 +174,11 @@ def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
 
     def repeat() -> None:
         while not stop.wait(seconds):
-            with suppress(DatabaseError):
+            try:
                 action()
+            except (DatabaseError, *OUTAGES):
+                # Otherwise this thread would keep its broken connection after the database was back.
+                connection.close()
         connection.close()
 
     thread = threading.Thread(target=repeat, daemon=True)
@@ -181,7 +199,7 @@ def finish_job(job: Job, show: Callable[[Job], object] = lambda job: None) -> Jo
     row = Job.objects.filter(pk=job.pk)
     with repeating(lambda: show(row.get()), 0.5):
         while (job := row.get()).is_open:
-            if not worker_running():
+            if not worker_running(job.kind):
                 recover_jobs()
                 run_job(job.pk)
             time.sleep(0.02)
@@ -199,32 +217,34 @@ def recover_jobs() -> None:
         if job.state == Job.State.RUNNING and silent < STALE:
             continue
         if job.attempt >= ATTEMPTS:
-            error = f"Its worker died {ATTEMPTS} times while running it. The machine may be short of memory."
-            unchanged.update(state=Job.State.FAILED, error=error)
-        elif worker_running():
+            unchanged.update(state=Job.State.FAILED, error=CUT_SHORT)
+        elif worker_running(job.kind):
             if unchanged.update(state=Job.State.QUEUED, heartbeat=now):
                 _send(job)
         elif job.state == Job.State.RUNNING:
             unchanged.update(state=Job.State.QUEUED, heartbeat=now)
         elif silent > NO_WORKER and job.kind != "purge":  # Nobody waits for a purge, and it must still happen.
-            unchanged.update(state=Job.State.FAILED, error="No worker was running. Start one with `mandram worker`.")
+            error = f"No worker was running for {job.kind} jobs. Start one with `mandram worker`."
+            unchanged.update(state=Job.State.FAILED, error=error)
 
 
-def note_worker(name: str) -> None:
-    Worker.objects.update_or_create(name=name, defaults={"heartbeat": timezone.now()})
+def note_worker(name: str, kinds: Sequence[str] = ()) -> None:
+    Worker.objects.update_or_create(name=name, defaults={"heartbeat": timezone.now(), "kinds": list(kinds)})
 
 
 def forget_worker(name: str) -> None:
     Worker.objects.filter(name=name).delete()
 
 
-def worker_running() -> bool:
-    return Worker.objects.filter(heartbeat__gt=timezone.now() - STALE).exists()
+def worker_running(kind: str = "") -> bool:
+    """Whether a worker is alive that takes this kind of job, or with no kind given, any."""
+    alive = Worker.objects.filter(heartbeat__gt=timezone.now() - STALE).values_list("kinds", flat=True)
+    return any(not kind or not kinds or kind in kinds for kinds in alive)
 
 
 def job_status(job: Job) -> dict[str, Any]:
     """What a page needs to show a job. With no worker to do it, looking at a job is what finds it dead."""
-    no_worker = job.is_open and not worker_running()
+    no_worker = job.is_open and not worker_running(job.kind)
     if no_worker:
         recover_jobs()
         job.refresh_from_db()

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import OperationalError, connection, models, transaction
+from django.db import InterfaceError, OperationalError, connection, models, transaction
 from django.utils import timezone
 
 T = TypeVar("T")
@@ -21,6 +21,8 @@ OTHER_CLIENTS = (
     "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() "
     "AND backend_type = 'client backend'"
 )
+# The database is away, full or busy, and the same statement may work later.
+OUTAGES = (OperationalError, InterfaceError)
 LOCK_NOT_AVAILABLE = "55P03"
 
 

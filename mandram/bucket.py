@@ -25,7 +25,7 @@ def _as_os_errors() -> Iterator[None]:
 class Bucket(S3Storage):  # type: ignore[misc]
     # A larger download goes to an unnamed file in this machine's scratch folder.
     max_memory_size = 8 * 2**20
-    client_config = Config(connect_timeout=5, retries={"mode": "standard", "total_max_attempts": 3})
+    client_config = Config(connect_timeout=5, read_timeout=20, retries={"mode": "standard", "total_max_attempts": 2})
 
     @_as_os_errors()
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":

@@ -1,5 +1,6 @@
 """The Celery app. Its one task runs the job whose id it is given."""
 
+import itertools
 import logging
 import os
 import threading
@@ -32,6 +33,9 @@ class WholeMessages(filesystem.Channel):
 class FolderTransport(filesystem.Transport):
     Channel = WholeMessages
 
+
+# Beats. Tidying asks the file store, which may be slow to answer and may charge for it.
+TIDY_EVERY = 5
 
 app = Celery("mandram")
 app.conf.update(
@@ -73,7 +77,7 @@ def keep_our_logging(**_: Any) -> None:
 
 @signals.worker_ready.connect  # type: ignore[untyped-decorator]
 def start_housekeeping(sender: Any, **_: Any) -> None:
-    threading.Thread(target=keep_house, args=[sender.hostname], daemon=True).start()
+    threading.Thread(target=keep_house, args=[sender.hostname, list(app.amqp.queues.consume_from)], daemon=True).start()
 
 
 @signals.worker_shutting_down.connect  # type: ignore[untyped-decorator]
@@ -90,19 +94,22 @@ def sign_off(sender: Any, **_: Any) -> None:
     jobs.forget_worker(sender.hostname)
 
 
-def keep_house(name: str) -> None:
+def keep_house(name: str, kinds: list[str]) -> None:
     from corpus import jobs
     from corpus.importing.cleaning import warm_up_fully
     from corpus.parallel import start_helpers
     from mandram.importing import tidy_imports
 
-    start_helpers(warm_up_fully)
-    while True:
+    if "import" in kinds:
+        start_helpers(warm_up_fully)
+    for beat in itertools.count():
         try:
-            jobs.note_worker(name)
+            jobs.note_worker(name, kinds)
             jobs.recover_jobs()
-            jobs.offer_help()
-            tidy_imports()
+            if not settings.SHARED_JOBS.isdisjoint(kinds):
+                jobs.offer_help()
+            if beat % TIDY_EVERY == 0:
+                tidy_imports()
         except Exception:
             log.exception("Housekeeping failed and will be tried again")
             connection.close()

@@ -14,7 +14,7 @@ from corpus.importing.batches import roll_back, store_upload
 from corpus.importing.staging import Upload, clear_scratch, discard_idle_uploads, find_upload
 from corpus.importing.survey import UnknownLabels
 from corpus.models import Batch, Comment, Job, Project
-from corpus.sql import analyse
+from corpus.sql import OUTAGES, analyse
 from corpus.text import grouping_copies
 
 
@@ -54,7 +54,8 @@ def _store(job: Job) -> Batch:
         upload.save()
         raise
     except Exception as error:
-        if not isinstance(error, jobs.Overtaken):
+        # After these the job is run again, and needs it.
+        if not isinstance(error, (jobs.Overtaken, *OUTAGES)):
             upload.discard()
         raise
     upload.discard()

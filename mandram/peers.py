@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import connection
 
 from corpus.errors import Refused
-from corpus.sql import OTHER_CLIENTS, fetch
+from corpus.sql import OTHER_CLIENTS, OUTAGES, fetch
 from mandram.home import home_folder, private_folder, secret
 from mandram.storages import bucket_address
 
@@ -41,6 +41,15 @@ def introduce() -> None:
         shared = (settings.HASH_KEY, settings.SECRET_KEY, bucket_address() or secret(settings.HOME / HOME_ID))
         marks = [hashlib.sha256(f"peer {each}".encode()).hexdigest()[:10] for each in shared]
         os.environ["PGAPPNAME"] = " ".join(["mandram", *marks])
+
+
+def stay_visible() -> None:
+    """An idle server has no connection after the database restarts, and would then be taken for stopped."""
+    if connection.vendor == "postgresql":
+        try:
+            fetch("SELECT 1")
+        except OUTAGES:
+            connection.close()
 
 
 def _others() -> list[list[str]]:

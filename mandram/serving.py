@@ -7,17 +7,20 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import connection
 
 from corpus.errors import Refused
+from corpus.importing.staging import clear_scratch
 from corpus.jobs import SHARED_AT_ONCE, forget_worker
+from corpus.sql import OUTAGES
+from mandram.peers import stay_visible
 
 ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 # Celery objects to running as root because of pickles, which it is not set to accept; and a worker that is
@@ -35,11 +38,13 @@ def _worker_name() -> str:
     return f"{os.getpid()}@{socket.gethostname()}"
 
 
-def worker_command(jobs: int = 3) -> list[str]:
+def worker_command(jobs: int = 3, kinds: Sequence[str] = ()) -> list[str]:
     return [
         *(sys.executable, "-P", "-m", "celery", "--quiet", "--app", "mandram.celery", "worker"),
         *("--concurrency", str(jobs + SHARED_AT_ONCE), "--hostname", _worker_name(), "--loglevel", "WARNING"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+        # Nobody watches a purge, so it must never be left without a worker.
+        *(("--queues", ",".join({*kinds, "purge"})) if kinds else ()),
     ]
 
 
@@ -88,7 +93,8 @@ def serve(host: str, port: int, processes: int, with_worker: bool, announce: Cal
     def spawn(command: list[str]) -> subprocess.Popen[bytes]:
         # In a group of its own, so that Ctrl-C reaches only this process, which then stops it quietly.
         options: dict[str, Any] = {"stdin": subprocess.DEVNULL, "process_group": 0, "preexec_fn": _end_with_parent}
-        return subprocess.Popen(command, env=environment, **options)
+        # It inherits the lock on the home, and so keeps a restore out even if this process is killed.
+        return subprocess.Popen(command, env=environment, close_fds=False, **options)
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
@@ -101,11 +107,23 @@ def serve(host: str, port: int, processes: int, with_worker: bool, announce: Cal
         announce(public_url())
         while True:
             time.sleep(1)
-            children = [child if child.poll() is None else spawn(commands[at]) for at, child in enumerate(children)]
+            for at, child in enumerate(children):
+                if child.poll() is not None:
+                    if at == 0:
+                        _kill_group(child)
+                    children[at] = spawn(commands[at])
+            stay_visible()
+            clear_scratch()
     except KeyboardInterrupt:
         pass
     finally:
         _stop(*children)
+
+
+def _kill_group(child: subprocess.Popen[bytes]) -> None:
+    """A web server that is killed leaves its processes running, with nobody to restart or stop them."""
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
 
 
 def _stop(web: subprocess.Popen[bytes], *workers: subprocess.Popen[bytes]) -> None:
@@ -114,9 +132,11 @@ def _stop(web: subprocess.Popen[bytes], *workers: subprocess.Popen[bytes]) -> No
     web.terminate()
     with suppress(subprocess.TimeoutExpired):
         web.wait(5)
+    _kill_group(web)
     for child in (web, *workers):
         child.kill()
         child.wait()
     if workers:
-        with suppress(DatabaseError):
+        with suppress(*OUTAGES):
+            connection.close()
             forget_worker(_worker_name())

@@ -8,13 +8,13 @@ from importlib.util import find_spec
 import django
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
 
 from corpus.errors import Refused
-from corpus.sql import execute, fetch
+from corpus.sql import OUTAGES, execute, fetch
 from mandram import peers
 
 # Projects' locks are numbered from 0.
@@ -24,6 +24,7 @@ SCHEMA_LOCK = -1
 def load_django(alone: bool = False) -> None:
     """Loads Django without touching the database. `alone` keeps every other process out of the home."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mandram.settings")
+    os.environ.setdefault("PGCONNECT_TIMEOUT", "10")
     os.umask(0o077)
     if os.environ.get("DATABASE_URL", "").startswith("postg") and not find_spec("psycopg"):
         raise Refused('PostgreSQL needs an extra: in the checkout, run pip install ".[postgres]".')
@@ -48,7 +49,7 @@ def start_django() -> None:
 def explaining_database() -> Iterator[None]:
     try:
         yield
-    except OperationalError as error:
+    except OUTAGES as error:
         raise Refused(f"The database cannot be used: {str(error).splitlines()[0].rstrip('.')}.") from None
 
 

@@ -12,9 +12,12 @@ import sys
 import time
 from contextlib import closing, suppress
 from http.client import HTTPConnection
+from http.cookies import SimpleCookie
 from urllib.parse import urlsplit
 
 import psycopg
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 
 def free_port():
@@ -59,7 +62,7 @@ class Install:
 
     def query(self, sql):
         database = (
-            psycopg.connect(self.env["DATABASE_URL"])
+            psycopg.connect(self.env["DATABASE_URL"], autocommit=True)
             if self.env["DATABASE_URL"]
             else sqlite3.connect(self.home / "mandram.sqlite3", timeout=60, isolation_level=None)
         )
@@ -131,3 +134,35 @@ class Api:
 
     def close(self):
         self.connection.close()
+
+
+class Visitor:
+    """A browser's cookies and forms, on any installation's port."""
+
+    def __init__(self):
+        self.cookies = SimpleCookie()
+
+    def _ask(self, install, method, path, body=None, **headers):
+        headers["Cookie"] = "; ".join(f"{name}={each.value}" for name, each in self.cookies.items())
+        with closing(HTTPConnection("127.0.0.1", install.port, timeout=60)) as connection:
+            connection.request(method, path, body, headers)
+            response = connection.getresponse()
+            for cookie in response.headers.get_all("Set-Cookie", []):
+                self.cookies.load(cookie)
+            return response.status, response.headers["Location"], response.read().decode()
+
+    def get(self, install, path):
+        status, _, page = self._ask(install, "GET", path)
+        assert status == 200, (status, page)
+        return page
+
+    def post(self, install, path, files=None, **form):
+        """Returns where it was sent on to."""
+        if "csrftoken" not in self.cookies:
+            self.get(install, path)
+        form["csrfmiddlewaretoken"] = self.cookies["csrftoken"].value
+        form["files"] = [SimpleUploadedFile(name, text.encode()) for name, text in (files or {}).items()]
+        body = encode_multipart(BOUNDARY, form)
+        status, location, page = self._ask(install, "POST", path, body, **{"Content-Type": MULTIPART_CONTENT})
+        assert status == 302, (status, page)
+        return location

@@ -202,12 +202,7 @@ def _numbered_votes(free: Sample) -> list[str]:
     families: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for name in free:
         match = _NUMBERED.fullmatch(names.plain(name))
-        if (
-            match
-            and len(match[2]) < 10
-            and match[1].rpartition("_")[2] in _VOTER_WORDS
-            and match[3] in ("", "_label", "_vote")
-        ):
+        if match and match[1].rpartition("_")[2] in _VOTER_WORDS and match[3] in ("", "_label", "_vote"):
             families[match[1], match[3]][name] = int(match[2])
     # label_3, label_5 and label_7 are one label at three levels.
     found = [

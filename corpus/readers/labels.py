@@ -8,6 +8,7 @@ from functools import lru_cache
 from corpus.readers.cells import NULLS
 from corpus.readers.columns import Columns, IsLabel
 from corpus.readers.documents import storable
+from corpus.readers.names import LONGEST
 from corpus.readers.parts import Result
 from corpus.readers.rows import Rejected, Row
 
@@ -52,7 +53,7 @@ def read_flag(cell: str) -> bool | None:
 
 def flag_spellings(flags: Sequence[str], is_label: IsLabel) -> list[str]:
     """The label that each 0/1 column stands for: its name, or else what follows the prefix that they share."""
-    ends = [gap.end() for gap in _AFTER_PREFIX.finditer(flags[0])] if flags else []
+    ends = [gap.end() for gap in _AFTER_PREFIX.finditer(flags[0][:LONGEST])] if flags else []
     start = max((end for end in ends if all(name.startswith(flags[0][:end]) for name in flags)), default=0)
     return [name if is_label(name) else name[start:] or name for name in flags]
 

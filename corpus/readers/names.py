@@ -55,6 +55,7 @@ METADATA_WORDS = frozenset(
 )
 
 KNOWN = frozenset(TEXT + OTHER_TEXT + ID + PARENT + AUTHOR + VIDEO + LABEL + ANNOTATOR)
+LONGEST = 300
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _GAP = re.compile(r"[\s_\-.:/()\[\]\"'#?*\ufeff]+")
 _REMARK = re.compile(r"\s\([^()]*[^\W\d][^()]*\)\s*$")
@@ -64,6 +65,9 @@ _BY_LETTERS = {name.replace("_", ""): name for name in sorted(KNOWN)}
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """`commentText`, `COMMENTTEXT` and `Comment text` are all `comment_text`."""
+    # Any cell may be tried as a name, and patterns that suit names take quadratic time on a long one.
+    if len(name) > LONGEST:
+        name = name[: LONGEST // 2] + name[-LONGEST // 2 :]
     # As in "Name (click to view profile)". On other columns a remark may be all that tells two of them apart.
     if (bare := _REMARK.sub("", name, 1)) != name and not _REMARK.search(bare) and plain(bare) in AUTHOR:
         return plain(bare)

@@ -12,11 +12,11 @@ from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from corpus import jobs, ledger
+from corpus import audit_log, jobs, ledger
 from corpus.errors import Refused
 from corpus.importing.batches import roll_back
 from corpus.importing.staging import discard_idle_uploads
-from corpus.models import Batch, Comment, Job, Project, Worker
+from corpus.models import Batch, Comment, Event, Job, Project, Worker
 from corpus.sql import analyse, fetch
 from mandram import peers
 from mandram.backup.archive import LATER, Backup
@@ -45,6 +45,8 @@ def restore_backup(backup: Backup, keys: Keys, replace: bool, progress: Progress
             _settle_jobs(used)
             progress("Erasing and masking again what has been since", 0)
             again = sum((Replay(project).run() for project in Project.objects.all()), Counter[str]())
+            detail = f"Restored the backup of {backup.manifest['created']}. Comments erased again: {again['erased']}"
+            audit_log.record(None, Event.Action.ACCOUNT, detail)
             progress("Restoring the keys and files", 0)
             for alias in stores().keys() - {"ledger"}:
                 _put_files(backup, alias, aside)

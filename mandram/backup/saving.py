@@ -7,11 +7,13 @@ from functools import partial
 from typing import IO, Any
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from corpus import audit_log
 from corpus.errors import Refused
+from corpus.models import Event
 from corpus.sql import snapshot
 from mandram.backup.archive import writing
 from mandram.backup.files import HOME, home_files, stored_files, stores
@@ -51,3 +53,9 @@ def write_backup(file: IO[bytes], keys: dict[str, str], progress: Progress) -> d
                     writer.add(f"{alias}/{name}", stored.chunks())
                     files += 1
     return {"created": manifest["created"], "rows": rows.total(), "files": files, "left_out": left_out}
+
+
+def log_backup() -> None:
+    # The disk may be full, or the tables an earlier version's, and those are the times when a backup matters most.
+    with suppress(DatabaseError):
+        audit_log.record(None, Event.Action.EXPORT, "Made a backup of the whole installation")

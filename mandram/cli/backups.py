@@ -27,7 +27,7 @@ def backup(file: Path, replace: bool) -> tuple[dict[str, Any], str]:
         raise Refused(f"There is no folder {file.parent}.")
     # Without migrating, so that a backup can be made between installing an upgrade and starting it.
     startup.load_django()
-    from mandram.backup.saving import write_backup
+    from mandram.backup.saving import log_backup, write_backup
 
     with startup.explaining_database(), showing_progress() as show:
         with startup.schema_lock():
@@ -35,6 +35,7 @@ def backup(file: Path, replace: bool) -> tuple[dict[str, Any], str]:
         peers.check_hash_key()
         with whole_file(file) as draft:
             saved = write_backup(draft, {name: secret(settings.HOME / name) for name in KEYS}, show)
+        log_backup()
     saved |= {"file": str(file), "bytes": file.stat().st_size}
     lines = [
         f"Saved {saved['rows']:,} rows, {saved['files']:,} files and the keys in {file} ({saved['bytes']:,} bytes).",

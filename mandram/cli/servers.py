@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from corpus.errors import Refused
-from mandram.cli.output import with_database
+from mandram.cli.output import listed, with_database
 
 
 def address_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -35,19 +35,28 @@ def serve(host: str, port: int, processes: int, no_worker: bool) -> None:
 
 @click.command()
 @click.option("--jobs", default=3, show_default=True, type=click.IntRange(1, 64), help="Jobs run at once.")
-@click.option("--check", is_flag=True, help="Only say whether a worker is running.")
+@click.option("--queues", metavar="KIND,KIND", help="Take only these kinds of job, such as import,release.")
+@click.option("--check", is_flag=True, help="Only say whether a worker is running, for each of --queues if given.")
 @with_database
-def worker(jobs: int, check: bool) -> None:
+def worker(jobs: int, queues: str | None, check: bool) -> None:
     """Run a Celery worker alone, for a server started with --no-worker."""
+    from django.conf import settings
+
     from corpus.jobs import worker_running
+    from mandram.peers import check_hash_key
     from mandram.serving import WORKER_ENVIRONMENT, worker_command
 
+    kinds = listed(queues)
+    if unknown := set(kinds) - set(settings.JOBS):
+        raise Refused(f"There is no queue called {min(unknown)}; the queues are {', '.join(settings.JOBS)}.")
     if check:
-        if not worker_running():
-            raise Refused("No worker is running.")
+        for kind in kinds or [""]:
+            if not worker_running(kind):
+                raise Refused(f"No worker is running{f' for {kind} jobs' if kind else ''}.")
         click.echo("A worker is running.")
         return
-    command = worker_command(jobs)
+    check_hash_key()
+    command = worker_command(jobs, kinds)
     os.execve(command[0], command, WORKER_ENVIRONMENT | dict(os.environ))
 
 

@@ -173,6 +173,7 @@ def test_restoring_over_a_live_study_refuses_and_then_sets_it_aside(install, tmp
     assert (aside / "notes/mine.txt").read_text() == "edited since"
     assert len(rows_in((aside / "before.zip").read_bytes(), "corpus_comment")) == 10
     assert install.json("import", "study", "one.txt")["imported"] == 1
+    assert install.query("SELECT COUNT(*) FROM corpus_event WHERE detail LIKE '%backup%'") == [(3,)]
     assert install.query(highest) == [(comment + 1, job + 1)]
 
 

@@ -29,15 +29,21 @@ def test_a_comment_with_a_long_run_is_scrubbed_once_and_for_all(piece):
     "content",
     [
         f"text,a1,a{LONG_NUMBER}\nso glad,hope,hope\n",
+        json.dumps([{"text": "so glad", f"la{LONG_NUMBER * 200}bel": "hope", f"a ({'b' * 10**6}": 1}]),
         "text,label\nso glad,\"['\\0', '\\ud800']\"\n",
         f"text,label\nso glad,[{'-' * 1900}1]\n",
         zipped(RELEASE | {"manifest.json": json.dumps({"mandram": "1", "project": "\0\ud800"})}),
         json.dumps({"id": "v", "extractor": "vimeo", "comments": [{"html": f"&#{LONG_NUMBER}"}, {"html": "hi"}]}),
     ],
-    ids=["a long number in a name", "escapes in a list", "a deep list", "a manifest", "a long entity"],
+    ids=["a long number in a name", "huge names", "escapes in a list", "a deep list", "a manifest", "a long entity"],
 )
 def test_odd_values_still_give_rows_that_can_be_stored(content):
     assert check_file(content, "a.csv", {})
+
+
+def test_deep_nesting_after_a_fault_is_refused():
+    with pytest.raises(Refused, match="not valid JSON"):
+        read('{"text": "so glad", "fold"' + "[" * 8000)
 
 
 def test_a_damaged_bzip2_member_is_refused():
