@@ -9,9 +9,9 @@ from functools import reduce
 from django.db.models import Case, QuerySet, Value, When
 
 from annotation.queueing import change_comments, exact_copies, update_comments
-from corpus import erasure, ledger
+from corpus import audit_log, erasure, ledger
 from corpus.errors import Conflict, Refused
-from corpus.models import Comment, Job, Project, Source
+from corpus.models import Comment, Event, Job, Project, Source
 from corpus.privacy import MASKS, mask_phrase, phrase_key, scrub
 from corpus.projects import comment_languages, hasher_for
 from corpus.sql import locked
@@ -157,6 +157,8 @@ def _unquote(note: str, quote: tuple[str, int]) -> str:
 def erase(project: Project, plan: Erasure) -> Job:
     """Erases at once, and returns the job that then clears the database's files."""
     erasure.record_erasure(project, plan.comments, plan.authors)
+    detail = f"Comments erased: {len(plan.comments)}. Authors blocked: {len(plan.authors)}"
+    audit_log.record(project.pk, Event.Action.ERASURE, detail)
     return erase_recorded(project, plan.comments, plan.authors)
 
 

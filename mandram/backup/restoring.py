@@ -2,6 +2,8 @@
 
 import shutil
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,8 @@ from mandram.home import private_folder
 from mandram.startup import schema_lock, unknown_migrations
 from mandram.storages import Folder, whole_file
 
+BEFORE = "before.zip"
+
 
 def restore_backup(backup: Backup, keys: Keys, replace: bool, progress: Progress) -> dict[str, Any]:
     if unknown_migrations(MigrationLoader(None), backup.migrations):
@@ -40,7 +44,7 @@ def restore_backup(backup: Backup, keys: Keys, replace: bool, progress: Progress
         used = _set_database_aside(aside, keys, replace, progress)
         # The ledger only gains entries, so it can go first, and the database is never seen without them applied.
         _put_files(backup, "ledger", aside)
-        with new_database():
+        with _unless_refused(aside), new_database():
             rows = load_database(backup, used, progress)
             _settle_jobs(used)
             progress("Erasing and masking again what has been since", 0)
@@ -75,8 +79,11 @@ def _set_database_aside(aside: Path, keys: Keys, replace: bool, progress: Progre
         if not replace:
             raise refusal
         used = last_ids() | {Comment._meta.db_table: fetch("SELECT MAX(last) FROM corpus_batch")[0][0] or 0}
-        if connection.vendor == "postgresql" or not unknown_migrations(MigrationLoader(None), existing_tables()[0]):
-            with whole_file(private_folder(aside) / "before.zip") as file:
+        later = unknown_migrations(MigrationLoader(None), existing_tables()[0])
+        if later and connection.vendor == "postgresql":
+            raise Refused("This database is a later version's, and cannot be set aside. Restore into a new one.")
+        if not later:
+            with whole_file(private_folder(aside) / BEFORE) as file:
                 write_backup(file, keys.old, lambda _, rows: progress("Setting aside what is here", rows))
             return used
     except DatabaseError:
@@ -89,6 +96,16 @@ def _set_database_aside(aside: Path, keys: Keys, replace: bool, progress: Progre
     for path in filter(Path.exists, database_files(Path(connection.settings_dict["NAME"]))):
         shutil.copyfile(path, private_folder(aside) / path.name)
     return used
+
+
+@contextmanager
+def _unless_refused(aside: Path) -> Iterator[None]:
+    """A refusal leaves the database as it was, and so must not leave a copy of it that erasure would miss."""
+    try:
+        yield
+    except Refused:
+        (aside / BEFORE).unlink(missing_ok=True)
+        raise
 
 
 def _put_files(backup: Backup, alias: str, aside: Path) -> None:

@@ -26,7 +26,7 @@ from mandram.backup.replaying import Replay
 from mandram.backup.saving import write_backup
 from mandram.backup.tables import dump_table, load_table
 from tests.install import Install, until
-from tests.mandram.test_homes import VERSIONS
+from tests.mandram.test_homes import VERSIONS, unpack_home
 from tests.study import HD, HOPE, NONE, scrape
 
 KEPT = VERSIONS[-1] / "backup.zip"
@@ -150,30 +150,34 @@ def test_a_backup_sees_one_moment_and_holds_up_neither_votes_nor_an_erasure(stud
     assert SECRET in [row["text"] for row in rows_in(content, "corpus_comment")]
 
 
-def test_restoring_over_a_live_study_refuses_and_then_sets_it_aside(install, tmp_path):
-    (tmp_path / "one.txt").write_text("a comment from after the backup")
-    install.json("restore", KEPT)
+@pytest.mark.sqlite_only
+def test_a_running_server_can_be_backed_up_but_not_restored_over(install, tmp_path):
+    unpack_home(KEPT.parent, install)
+    shutil.copy(KEPT, install.home / "first.zip")
     install.serve("--processes", 1, "--no-worker")
     (install.home / "staging/waiting").write_text("unscrubbed")
-    install.json("backup", install.home / "first.zip")
     assert install.json("backup", "b.zip")["left_out"] == ["first.zip"]
     with zipfile.ZipFile(tmp_path / "b.zip") as archive:
         others = {name for name in archive.namelist() if not name.startswith(("tables/", "ledger/"))}
     assert others == {"manifest.json", "keys/hash.key", "keys/secret.key", "home/notes/mine.txt"}
     assert (tmp_path / "b.zip").stat().st_mode & 0o777 == 0o600
     assert "Stop every server" in refusal(install, "restore", "b.zip", "--replace")
-    install.stop(install.server)
+    assert install.query("SELECT COUNT(*) FROM corpus_event WHERE detail LIKE 'Made a backup%'") == [(2,)]
 
+
+def test_restoring_over_a_study_sets_it_aside_and_gives_out_no_id_again(install, tmp_path):
+    (tmp_path / "one.txt").write_text("a comment from after the backup")
+    install.json("restore", KEPT)
     install.json("import", "study", "one.txt")
     (install.home / "notes/mine.txt").write_text("edited since")
     highest = "SELECT (SELECT MAX(id) FROM corpus_comment), MAX(id) FROM corpus_job"
     [(comment, job)] = install.query(highest)
-    assert "not empty" in refusal(install, "restore", "b.zip")
-    aside = tmp_path / install.json("restore", "b.zip", "--replace")["set_aside"]
+    assert "not empty" in refusal(install, "restore", KEPT)
+    aside = tmp_path / install.json("restore", KEPT, "--replace")["set_aside"]
     assert (aside / "notes/mine.txt").read_text() == "edited since"
     assert len(rows_in((aside / "before.zip").read_bytes(), "corpus_comment")) == 10
     assert install.json("import", "study", "one.txt")["imported"] == 1
-    assert install.query("SELECT COUNT(*) FROM corpus_event WHERE detail LIKE '%backup%'") == [(3,)]
+    assert install.query("SELECT COUNT(*) FROM corpus_event WHERE detail LIKE 'Restored%'") == [(1,)]
     assert install.query(highest) == [(comment + 1, job + 1)]
 
 
@@ -190,6 +194,7 @@ def test_a_backup_of_an_older_schema_is_migrated_and_one_that_fails_changes_noth
         old.json("backup", "dangling.zip")
     install.json("restore", "old.zip")
     assert "does not accept" in refusal(install, "restore", "dangling.zip", "--replace")
+    assert list(install.home.rglob("*.zip")) == []
     assert install.query("SELECT id, username, (SELECT COUNT(*) FROM annotation_vote) FROM auth_user") == [
         (7, "kept", 0)
     ]

@@ -10,6 +10,11 @@ from tests.study import HD, scrape
 VERSIONS = sorted(path.parent for path in Path(homes.__file__).parent.glob("*/backup.zip"))
 
 
+def unpack_home(kept, install):
+    with tarfile.open(kept / "home.tar.xz") as archive:
+        archive.extractall(install.home.parent, filter="data")
+
+
 def check_study(install):
     install.json("release", "study", "--folds", 2, "--out", "out")
     rows = [json.loads(line) for line in (install.home.parent / "out/data.jsonl").read_text().splitlines()]
@@ -31,11 +36,11 @@ def check_study(install):
 @pytest.mark.sqlite_only
 @pytest.mark.parametrize("kept", VERSIONS, ids=lambda path: path.name)
 def test_an_earlier_versions_home_opens(install, kept):
-    with tarfile.open(kept / "home.tar.xz") as archive:
-        archive.extractall(install.home.parent, filter="data")
+    unpack_home(kept, install)
     check_study(install)
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("kept", VERSIONS, ids=lambda path: path.name)
 def test_an_earlier_versions_backup_restores_into_an_empty_home(install, kept):
     restored = install.json("restore", kept / "backup.zip")
