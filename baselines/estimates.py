@@ -12,11 +12,13 @@ ENCODING = 2.5
 SUBWORDS_PER_WORD = 1.7
 # Core-seconds per thousand training comments: a part that grows in step with them, and one that grows by the square.
 FITTING: dict[str, dict[str, tuple[float, float]]] = {
-    "sparse": {"random-forest": (0.5, 0.5), "decision-tree": (0.05, 0.05), "svm": (0.02, 0.04), "xgboost": (0.5, 0)},
-    "dense": {"random-forest": (2, 0.2), "decision-tree": (0.8, 0.1), "svm": (0.02, 0.05), "xgboost": (8, 0)},
+    "sparse": {"random-forest": (0.3, 0.3), "decision-tree": (0.2, 0.3), "svm": (0.02, 0.04), "xgboost": (0.5, 0)},
+    "dense": {"random-forest": (2, 0.2), "decision-tree": (0.8, 0.1), "svm": (0.02, 0.05), "xgboost": (5, 0)},
     "distances": {"random-forest": (2, 1), "decision-tree": (1, 2), "svm": (0, 0.3), "xgboost": (5, 10)},
 }
-OTHER_FITTING = {"sparse": (0.03, 0.003), "dense": (0.1, 0.005), "distances": (0.02, 0.04)}
+OTHER_FITTING = {"sparse": (0.03, 0.003), "dense": (0.1, 0.005), "distances": (0.02, 0.07)}
+# Core-seconds for a step however short its comments are, and what learning from them costs against encoding them.
+NETWORKS = {"cnn": (0.005, 0.0007), "lstm": (0.01, 0.04), "lora": (0.1, 2.2), "fine-tuning": (0.2, 2.9)}
 
 
 @dataclass(frozen=True)
@@ -60,12 +62,11 @@ def fitting_seconds(recipe: Recipe, size: Size) -> float:
     if recipe.form == "none":
         return 0
     if recipe.form == "recommended":
-        seconds = 0.02 * size.classes + size.classes * size.words * share / 2e5 + 3 * thousands * len(recipe.encoders)
-    elif "epochs" in settings:
-        # A step costs this much however short its comments are, and then so many passes through the encoder.
-        step, passes = {"cnn": (0.012, 0.005), "lstm": (0.02, 0.07), "lora": (0.25, 2.2)}.get(
-            recipe.classifier.kind, (1.5, 3)
+        seconds = (
+            0.02 * size.classes + size.classes * size.words * share / 65_000 + 3 * thousands * len(recipe.encoders)
         )
+    elif "epochs" in settings:
+        step, passes = NETWORKS[recipe.classifier.kind]
         steps = thousands * 1000 / settings["batch_size"]
         seconds = settings["epochs"] * (steps * step + passes * share * _passes(recipe, size))
     else:

@@ -1,5 +1,6 @@
 """Times the papers' n-gram models against a plain scikit-learn loop over the same cells: python -m benchmarks.grid."""
 
+import os
 import time
 from argparse import ArgumentParser
 from typing import Any
@@ -53,6 +54,11 @@ def plain(recipe: Recipe, data: Data) -> float:
     return f1_score(labels, cross_val_predict(model, texts, labels, cv=folds), average="macro")
 
 
+def core_seconds() -> float:
+    """Of this process and the trainers that it has ended. Unlike the clock, a busy machine hardly moves them."""
+    return sum(os.times()[:4])
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     add_corpus_arguments(parser, ["homo-mex-1"])
@@ -70,9 +76,10 @@ def main() -> None:
             for key, recipe in presets()[name].models(language_of(corpus)).items()
             if recipe.features.kind == "ngrams"
         }
-        start = time.perf_counter()
+        start, before = time.perf_counter(), core_seconds()
         ours = cross_validate(models, data, trainers := count_trainers(5))
         our_seconds, their_seconds, gaps = time.perf_counter() - start, 0.0, []
+        between = core_seconds()
         for key, recipe in models.items():
             start = time.perf_counter()
             theirs = plain(recipe, data)
@@ -83,6 +90,7 @@ def main() -> None:
         print(
             f"{corpus.name}, {len(data.texts):,} comments, {len(models)} models, 5 folds: {our_seconds:.1f} s with "
             f"{trainers} trainers, against {their_seconds:.1f} s: {their_seconds / our_seconds:.2f} times as fast. "
+            f"Core-seconds: {between - before:.0f} against {core_seconds() - between:.0f}. "
             f"{sum(gap < 1e-9 for gap in gaps)} scores are equal, and the largest gap in macro-F1 is {max(gaps):.4f}."
         )
 

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -6,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
@@ -20,6 +22,7 @@ from baselines.training import extras
 from corpus.errors import Refused
 from corpus.jobs import cancel_job, finish_job, run_job
 from mandram import curation
+from mandram.cli.baselines import baseline
 from tests.baselines.made_up import load, random_words, suite_of
 from tests.install import until
 from tests.study import HD, NONE, table
@@ -160,6 +163,28 @@ def test_extra_data_is_matched_by_label_and_has_no_copy_of_a_tested_comment(make
     assert job.result["notes"][-1].endswith("left out: 16.")
     with pytest.raises(Refused, match="adds nothing"):
         start_suite(release, quick, Options(extra=release))
+
+
+def test_the_command_replaces_vectors_and_writes_and_attaches_its_tables(release, tmp_path, monkeypatch):
+    suite_of(tmp_path, QUICK + '[[models]]\nfeatures = "vectors"\nclassifiers = "knn"')
+    (tmp_path / "own.vec").write_text("mango 1 0\nriver 0 1")
+    monkeypatch.chdir(tmp_path)
+
+    def run(*options):
+        done = CliRunner().invoke(
+            baseline, ["study", "--suite", "mine.toml", "--json", *options], catch_exceptions=False
+        )
+        return json.loads(done.stdout)
+
+    assert (run("--estimate")["cells"], latest_run(release)) == (3, None)
+    assert [row["model"] for row in run()["failed"]] == ["knn+vectors"]
+    found = run("--vectors", "vectors=own.vec", "--attach", "--out", "tables")
+    assert [(row["model"], row["verdict"]) for row in found["results"]] == [
+        ("majority", "Behind the best"), ("nb+ngrams", "Best"), ("knn+own.vec", "Could be chance"),
+    ]  # fmt: skip
+    used = bytes(release.attachments.get(name="baselines/mine/models.csv").content)
+    assert used == (tmp_path / "tables/models.csv").read_bytes()
+    assert (b"vectors = own.vec" in used, bytes(tmp_path) in used) == (True, False)
 
 
 def test_results_from_before_suites_still_open(make_study):
