@@ -16,7 +16,7 @@ from annotation.models import Task
 from annotation.schemes import taxonomy_of
 from corpus.errors import Conflict, Refused
 from corpus.forms import written_note
-from corpus.models import Comment, Member
+from corpus.models import Comment, Member, Project
 from corpus.sql import locked
 
 
@@ -27,10 +27,13 @@ def start_session(facilitator: Member, wanted: Choice, **settings: Any) -> Sessi
         tasks = choose_tasks(project, wanted)
         if not tasks:
             raise Refused("No such dispute is waiting, apart from any in a session that is still open.")
-        session = project.sessions.create(number=project.sessions.count() + 1, **settings)
-        AgendaItem.objects.bulk_create(
-            AgendaItem(session=session, task_id=pk, position=at) for at, pk in enumerate(tasks)
-        )
+        return open_agenda(project, tasks, **settings)
+
+
+def open_agenda(project: Project, tasks: Sequence[int], **settings: Any) -> Session:
+    """Call under the project's lock."""
+    session = project.sessions.create(number=project.sessions.count() + 1, **settings)
+    AgendaItem.objects.bulk_create(AgendaItem(session=session, task_id=pk, position=at) for at, pk in enumerate(tasks))
     return session
 
 

@@ -56,11 +56,12 @@ def _dispute(item: AgendaItem, member: Member, taxonomy: Taxonomy) -> dict[str, 
     votes = task.votes.filter(standing="counted").order_by("choice", "note")
     cast = list(votes.values_list("choice", "member__alias", "unsure", "note"))
     decision = task.decisions.filter(current=True).first()
-    in_play = {key for choice in choices_in(task.pattern) for key in split(choice)}
+    in_play = {key for choice in (*choices_in(task.pattern), task.given) for key in split(choice)}
     named = item.session.show_names
     return {
         "comment": next(iter(in_context([task.comment_id], member.project.scheme.span)), None),
         "votes": spread(taxonomy, choices_in(task.pattern)),
+        "given": taxonomy.describe(task.given, language),
         "voters": [(alias, taxonomy.describe(choice, language)) for choice, alias, *_doubt in cast] if named else [],
         "notes": sorted(note for *_vote, unsure, note in cast if unsure),
         "in_play": [label.translated(language) for label in taxonomy.walk() if label.key in in_play],

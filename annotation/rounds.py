@@ -1,6 +1,5 @@
 """Pilots, re-labels, priorities and the number of annotators: a coordinator's changes to what is routed."""
 
-import random
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,6 +9,8 @@ from annotation import routing
 from annotation.models import Assignment, Lane, Round, Scheme, Task
 from annotation.progress import live_tasks
 from annotation.queueing import add_tasks, in_thread_order, line_up, park
+from annotation.sampling import random_order
+from corpus.columns import read_columns
 from corpus.errors import Refused
 from corpus.importing.batches import first_unfinished_id
 from corpus.language import OTHER
@@ -39,13 +40,16 @@ def start_pilot(project: Project, size: int) -> Round:
     """Moves a random sample of untouched comments to a round of their own, and pauses the main round meanwhile."""
     main = project.rounds.get(kind=Round.Kind.MAIN)
     untouched = main.tasks.filter(lane__isnull=False, pattern="").exclude(assignments__state="skipped")
-    candidates = list(untouched.values_list("id", flat=True))
+    (candidates, comments), *_ = read_columns(untouched, ("id", "comment"), ())
     if not 0 < size <= min(len(candidates), 5000):
         raise Refused(f"A pilot takes up to 5,000 comments that have no vote yet, and there are {len(candidates):,}.")
     pause_round(main, True)
     with locked(project.pk):
-        pilot, sample = _new_round(project, Round.Kind.PILOT, "Pilot"), random.sample(candidates, size)
-        Task.objects.filter(pk__in=sample).update(round=pilot)
+        pilot, sample = (
+            _new_round(project, Round.Kind.PILOT, "Pilot"),
+            candidates[random_order(comments)[:size]].tolist(),
+        )
+        Task.objects.filter(pk__in=sample).update(round=pilot, drawn=Task.Drawn.RANDOM)
         line_up(sample)
     return pilot
 
@@ -80,11 +84,12 @@ def relabel(project: Project, comments: Iterable[int]) -> Round:
 
 def prioritise(project: Project, comments: QuerySet[Comment], first: bool = True) -> int:
     """Puts these comments ahead of the rest of the queue, or back in it."""
-    priority = Lane.FIRST if first else Lane.NORMAL
+    priority, drawn = (Lane.FIRST, Task.Drawn.COORDINATOR) if first else (Lane.NORMAL, Task.Drawn.ORDER)
     tasks = _ids(live_tasks(project).filter(comment__in=comments, finished=False).exclude(priority=priority))
     for ids in chunks(tasks):
         with locked(project.pk):
             Task.objects.filter(pk__in=ids).update(priority=priority)
+            Task.objects.filter(pk__in=ids, open_slots=F("required")).update(drawn=drawn)
             line_up(ids)
     return len(tasks)
 

@@ -18,7 +18,7 @@ STAGES: Entries = [
     (
         "Labelling",
         COORDINATORS,
-        ["progress", "rounds", "examples", "settings", "label", "practice", "own-votes", "preferences"],
+        ["progress", "rounds", "steering", "examples", "settings", "label", "practice", "own-votes", "preferences"],
     ),
     (_("Label"), LABELLERS, ["label", "practice"]),
     (_("Agreement"), FACILITATORS, ["agreement", "confusions"]),

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from adjudication.models import Decision, Remark
 from annotation.models import Scheme, Vote
+from baselines.steering.models import Steering
 from corpus.models import Project
 from releases.models import Statement
 from releases.statement import QUESTIONS
@@ -44,6 +45,7 @@ def edit_notes(project: Project, edit: Edit, comments: Sequence[int] | None = No
     _edit(project.guidelines.all(), text=edit, change=edit, glossary=in_glossary, definition=in_taxonomy)
     _edit(Scheme.objects.filter(project=project), definition=in_taxonomy)
     _edit(project.releases.all(), taxonomy=in_taxonomy, statement=in_statement)
+    _edit(Steering.objects.filter(project=project), keywords=edit)
     _edit(Statement.objects.filter(project=project), answers=in_statement)
 
 

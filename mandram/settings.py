@@ -54,6 +54,7 @@ INSTALLED_APPS = [
     "adjudication",
     "releases",
     "baselines",
+    "baselines.steering",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -128,6 +129,9 @@ JOBS = {
     "purge": "corpus.erasure.purge_database",
     "release": "releases.freezing.run_freeze",
     "baseline": "baselines.runs.run_suite",
+    "steer": "baselines.steering.queue.run_steering",
+    "suspects": "baselines.steering.suspects.run_suspects",
+    "curves": "baselines.steering.curves.run_curves",
 }
 # Kinds that come in pieces, which every worker may take.
 SHARED_JOBS = {"baseline"}

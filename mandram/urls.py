@@ -22,7 +22,10 @@ project_pages = [
         for module in (overview, people, imports, comments, privacy, rounds, taxonomy)
         for pattern in module.urlpatterns
     ),
-    *(path("", include(f"{app}.views")) for app in ("annotation", "adjudication", "releases", "baselines")),
+    *(
+        path("", include(f"{app}.views"))
+        for app in ("annotation", "adjudication", "releases", "baselines", "baselines.steering")
+    ),
 ]
 urlpatterns = [
     path("api/v1/", include("mandram.api")),

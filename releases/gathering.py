@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain, pairwise
@@ -10,17 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
-from django.db.models import Max, Min, QuerySet
+from django.db.models import Max, Min
 
 from adjudication.consensus import lacks_votes
 from adjudication.dawid_skene import likeliest_labels
 from adjudication.disputes import current_decisions, judge_of
 from annotation.agreement.report import measure_project
-from annotation.models import Assignment, Round, Task, Vote
+from annotation.models import Round, Task, Vote
 from annotation.progress import Tally, study_rounds
 from annotation.queueing import copy_sets
-from annotation.sampling import Flags, Ints, in_sample
+from annotation.sampling import random_sample
 from annotation.votes import ASIDE, COUNTED
+from corpus.columns import Codes, Flags, Ints, read_columns, where
 from corpus.context import preceding
 from corpus.importing.batches import first_unfinished_id
 from corpus.language import OTHER
@@ -30,27 +31,6 @@ from corpus.sql import CHUNK, chunks
 from releases.options import Options
 
 READY = Comment.State.READY
-
-
-class Codes(dict[Any, int]):
-    """Numbers each distinct value as it is first seen."""
-
-    def __missing__(self, value: Hashable) -> int:
-        self[value] = len(self)
-        return self[value]
-
-
-def _columns(rows: QuerySet[Any], numbers: tuple[str, ...], others: tuple[str, ...]) -> tuple[Ints, Ints, list[Any]]:
-    """An array for each of `numbers`, an array of codes for the other fields together, and what each code means."""
-    values, coded, codes, cut = array("q"), array("q"), Codes(), len(numbers)
-    for row in rows.values_list(*numbers, *others).iterator(CHUNK * 5):
-        values.extend(row[:cut])
-        coded.append(codes[row[cut:]])
-    return np.frombuffer(values, np.int64).reshape(-1, cut).T, np.frombuffer(coded, np.int64), list(codes)
-
-
-def _where(codes: Ints, tests: Iterable[object]) -> Flags:
-    return np.array([bool(each) for each in tests], np.bool_)[codes]
 
 
 class Kind(NamedTuple):
@@ -87,7 +67,9 @@ class Votes:
     def __init__(self, project: Project, tasks: Ints, comments: Ints, seed: int) -> None:
         """`tasks` has each item's task, and `comments` its comment."""
         votes = Vote.objects.filter(task__round__project=project, standing__in=[COUNTED, ASIDE])
-        (of_task,), codes, kinds = _columns(votes, ("task",), ("member", "choice", "blind", "standing", "guideline"))
+        (of_task,), codes, kinds = read_columns(
+            votes, ("task",), ("member", "choice", "blind", "standing", "guideline")
+        )
         order = np.argsort(tasks)
         items = order[np.searchsorted(tasks, of_task, sorter=order).clip(max=len(tasks) - 1)]
         kept = tasks[items] == of_task
@@ -135,7 +117,7 @@ class _Comments:
     def __init__(self, project: Project) -> None:
         self.rows = own_comments(project).filter(pk__lt=first_unfinished_id(project))
         numbers = ("id", "group", "thread", "source", "tokens", "characters")
-        columns, codes, self.kinds = _columns(self.rows, numbers, ("state", "language"))
+        columns, codes, self.kinds = read_columns(self.rows, numbers, ("state", "language"))
         order = np.argsort(columns[0])
         self.ids, self.groups, self.threads, self.sources, self.tokens, self.characters = columns[:, order]
         self.codes = codes[order]
@@ -144,12 +126,12 @@ class _Comments:
         """Comments, tokens and characters in each language."""
         sizes = {}
         for language in sorted({language for _, language in self.kinds}):
-            if (rows := chosen & _where(self.codes, (each == language for _, each in self.kinds))).any():
+            if (rows := chosen & where(self.codes, (each == language for _, each in self.kinds))).any():
                 sizes[language] = [int(column.sum()) for column in (rows, self.tokens[rows], self.characters[rows])]
         return sizes
 
     def in_state(self, state: str) -> Flags:
-        return _where(self.codes, (each == state for each, _ in self.kinds))
+        return where(self.codes, (each == state for each, _ in self.kinds))
 
 
 class _TaskKind(NamedTuple):
@@ -166,14 +148,14 @@ def gather(project: Project, options: Options) -> Items | None:
     """Call inside a snapshot. None if no comment has all its votes."""
     comments, rounds = _Comments(project), study_rounds(project)
     rows = Task.objects.filter(round__in=rounds, state=READY, comment__lt=first_unfinished_id(project))
-    columns, codes, found = _columns(rows, ("id", "round", "comment"), _TaskKind._fields)
+    columns, codes, found = read_columns(rows, ("id", "round", "comment"), _TaskKind._fields)
     order = np.lexsort(columns[1:])
     (tasks, _, of_comment), codes, kinds = columns[:, order], codes[order], [_TaskKind(*each) for each in found]
     decided = {task: rest for task, *rest in current_decisions(project).values_list("task", "id", "choice")}
 
     # A decision stands even if its comment has since been reopened for another vote, and a comment keeps its
     # earlier label until a later round has finished with it.
-    complete = np.flatnonzero(_where(codes, (kind.finished for kind in kinds)) | np.isin(tasks, list(decided)))
+    complete = np.flatnonzero(where(codes, (kind.finished for kind in kinds)) | np.isin(tasks, list(decided)))
     chosen = complete[np.diff(of_comment[complete], append=-1) != 0]
     if not len(chosen):
         return None
@@ -200,16 +182,11 @@ def gather(project: Project, options: Options) -> Items | None:
 
     language_codes = Codes()
     languages = np.array([language_codes[kind.language] for kind in kinds], np.int64)[codes]
-    routed = earliest[_where(codes[earliest], (kind.required and kind.language != OTHER for kind in kinds))]
-    skipped = Assignment.objects.filter(state="skipped", member__project=project).values_list("task", flat=True)
     examples = list(project.examples.exclude(comment=None).values_list("comment", flat=True))
-    looked_at = _where(codes[routed], (kind.pattern for kind in kinds)) | np.isin(tasks[routed], list(skipped))
-    looked_at |= np.isin(of_comment[routed], examples)
-    sample = of_comment[routed][in_sample(of_comment[routed], languages[routed], looked_at)]
 
     rows_of_items = np.searchsorted(comments.ids, ids)
     gold = np.array([bool(kind.choice) for kind in item_kinds])
-    few = _where(codes[chosen], (lacks_votes(kind.pattern) for kind in kinds))
+    few = where(codes[chosen], (lacks_votes(kind.pattern) for kind in kinds))
     facts = _describe(project, comments, rows_of_items, gold, ids[few], of_comment, examples)
     facts |= _agreement(project, rounds[0], [kinds[code] for code in codes[chosen].tolist()], tasks[chosen])
     facts["annotators"] = votes.by_language(languages[chosen], list(language_codes))
@@ -218,8 +195,8 @@ def gather(project: Project, options: Options) -> Items | None:
     return Items(
         ids, item_kinds, decisions,
         comments.groups[rows_of_items], comments.threads[rows_of_items], comments.sources[rows_of_items],
-        {routed: size for _, routed, size in copy_sets(project) if size > 1}, np.isin(ids, sample), votes,
-        _context(project, ids[gold].tolist() if options.context else []), facts,
+        {routed: size for _, routed, size in copy_sets(project) if size > 1}, np.isin(ids, random_sample(project)),
+        votes, _context(project, ids[gold].tolist() if options.context else []), facts,
     )  # fmt: skip
 
 
@@ -257,7 +234,7 @@ def _describe(
     reasons = {state: comments.in_state(state) for state in ("erased", "excluded", "held")} | {
         "few votes": np.isin(comments.ids, few),
         "unresolved": np.isin(comments.ids, comments.ids[items]),
-        "other language": _where(comments.codes, (language == OTHER for _, language in comments.kinds)),
+        "other language": where(comments.codes, (language == OTHER for _, language in comments.kinds)),
         "examples": np.isin(comments.ids, examples),
         "unfinished": np.isin(comments.ids, with_tasks),
         "copies": ~released,

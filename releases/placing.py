@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from django.db.models import F
 
-from annotation.sampling import Ints
 from annotation.taxonomy import Taxonomy, split
+from corpus.columns import Ints
 from corpus.duplicates import group
 from corpus.errors import Refused
 from corpus.models import Project

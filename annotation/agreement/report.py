@@ -11,9 +11,9 @@ from annotation.agreement.metrics import metric_for
 from annotation.models import Round, Vote
 from annotation.patterns import choices_in, pattern_of
 from annotation.progress import Tally, study_rounds, tally_tasks
-from annotation.sampling import Ints
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Level, Taxonomy
+from corpus.columns import Ints
 from corpus.models import ALL, Comment, Project
 from corpus.projects import comment_languages
 

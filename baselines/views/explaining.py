@@ -18,7 +18,7 @@ from baselines.metrics import METRICS, Labels
 from baselines.mistakes import find_mistakes, show_mistakes
 from baselines.models import Result
 from baselines.tables import Row, settings_of
-from baselines.terms import telling_terms
+from baselines.terms import Term, telling_terms
 from baselines.views.training import chosen_release
 from corpus.access import COORDINATORS, project_page
 from corpus.forms import whole_number
@@ -93,7 +93,7 @@ def terms_page(request: HttpRequest, member: Member) -> HttpResponse:
             "chart": bar_chart(terms),
             "cloud": word_cloud(terms),
         }
-        for key, terms in telling_terms(_comments(release, language, level), level.keys, TERMS).items()
+        for key, terms in terms_of(release, language, level).items()
     ]
     context = {"release": release, "language": language, "level": name, "classes": classes}
     if (kind := request.GET.get("download")) is None:
@@ -105,6 +105,10 @@ def terms_page(request: HttpRequest, member: Member) -> HttpResponse:
     filename = slugify(f"{member.project.slug} {language} {request.GET['class']} {kind}")
     response["Content-Disposition"] = content_disposition_header(True, f"{filename}.svg") or ""
     return response
+
+
+def terms_of(release: Release, language: str, level: Level) -> dict[str, list[Term]]:
+    return telling_terms(_comments(release, language, level), level.keys, TERMS)
 
 
 def _comments(release: Release, language: str, level: Level) -> Iterator[tuple[str, Labels]]:

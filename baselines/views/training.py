@@ -109,24 +109,30 @@ def _download(request: HttpRequest, release: Release, job: Job | None) -> HttpRe
     return HttpResponse(table.as_file(kind), content_type=f"{KINDS[kind]}; charset=utf-8", headers=headers)
 
 
-def _other_releases(member: Member, release: Release) -> QuerySet[Release]:
+def other_releases(member: Member, release: Release) -> QuerySet[Release]:
     """Those of the projects that this person coordinates."""
     theirs = Member.objects.filter(user=member.user, role__in=COORDINATORS, active=True).values("project")
     releases = Release.objects.filter(project__in=theirs, ready=True).exclude(pk=release.pk)
     return releases.select_related("project").order_by("project", "-version")
 
 
+def chosen_options(**asked: Any) -> Options:
+    """Takes the fields of `Options`, but an encoder or vectors only by a name from the list that is offered."""
+    for setting in PRETRAINED:
+        if (name := asked[setting]) and name not in (offered := pretrained(setting)):
+            raise Refused(f"Choose the {setting} from the list: {', '.join(offered) or 'none is installed'}.")
+        asked[setting] = {"": offered[name]} if name else {}
+    return Options(**asked)
+
+
 def _options(request: HttpRequest, member: Member, release: Release) -> Options:
-    form, chosen = request.POST, dict[str, Any]()
-    for setting in filter(form.get, PRETRAINED):
-        if form[setting] not in (offered := pretrained(setting)):
-            raise Refused(f"Choose the {setting} from the list.")
-        chosen[setting] = {"": offered[str(form[setting])]}
+    form = request.POST
+    chosen: dict[str, Any] = {setting: form.get(setting) for setting in PRETRAINED}
     if form.get("extra"):
         pk, _, label = str(form["extra"]).partition(" ")
-        chosen["extra"] = get_object_or_404(_other_releases(member, release), pk=whole_number({"extra": pk}, "extra"))
+        chosen["extra"] = get_object_or_404(other_releases(member, release), pk=whole_number({"extra": pk}, "extra"))
         chosen["extra_labels"] = [label] if label else []
-    return Options(random_only="random_only" in form, with_default="with_default" in form, **chosen)
+    return chosen_options(random_only="random_only" in form, with_default="with_default" in form, **chosen)
 
 
 @project_page(COORDINATORS)
@@ -154,7 +160,7 @@ def suites(request: HttpRequest, member: Member) -> HttpResponse:
         "cards": cards,
         "problems": problems,
         "has_random": gold_items(release).filter(RANDOM).exists(),
-        "others": [(other, parse(other.taxonomy).children[""]) for other in _other_releases(member, release)],
+        "others": [(other, parse(other.taxonomy).children[""]) for other in other_releases(member, release)],
     }
     return render(request, "baselines/suites.html", context)
 

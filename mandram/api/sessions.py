@@ -28,7 +28,8 @@ Session = shape(
 )  # fmt: skip
 Stage = shape(
     "Stage", version=Count(), position=Count(), size=Count(), closed=Flag(), poll=Count(allow_null=True),
-    comment=Object(allow_null=True), votes=Object(), ballots=Object(allow_null=True, help_text="Null until revealed."),
+    comment=Object(allow_null=True), given=Text(), votes=Object(),
+    ballots=Object(allow_null=True, help_text="Null until revealed."),
     remarks=texts(),
 )  # fmt: skip
 Decision = shape(
@@ -59,6 +60,7 @@ def _stage(call: Call, session: models.Session) -> dict[str, Any]:
         "closed": bool(session.closed),
         "poll": item and item.poll,
         "comment": stage.get("comment"),
+        "given": stage.get("given", ""),
         "votes": dict(stage.get("votes", ())),
         "ballots": None if ballots is None else dict(ballots),
         "remarks": [each.text for each in stage.get("remarks", ())],

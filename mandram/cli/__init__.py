@@ -7,7 +7,7 @@ import click
 
 from corpus.errors import Refused
 from mandram import __version__
-from mandram.cli import accounts, audit, backups, baselines, comments, projects, releases, results, servers
+from mandram.cli import accounts, audit, backups, baselines, comments, projects, releases, results, servers, steering
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -16,7 +16,7 @@ def mandram() -> None:
     """Build an annotated corpus of social-media comments. State is kept in MANDRAM_HOME."""
 
 
-for module in (servers, projects, accounts, comments, results, releases, audit, baselines, backups):
+for module in (servers, projects, accounts, comments, results, releases, audit, baselines, steering, backups):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             mandram.add_command(command)

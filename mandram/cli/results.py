@@ -27,3 +27,20 @@ def agreement(project: str, metric: str) -> tuple[dict[str, Any], str]:
         ]
     columns = ["language", "level", "alpha", "low", "high", "items", "reading"]
     return report, "\n".join([table(report["results"], columns), *notes])
+
+
+@click.command()
+@click.argument("project")
+@click.option("--agreeing", type=click.IntRange(0, 100), help="Agreeing votes that settle a label; 0 for all.")
+@click.option("--imported", type=click.Choice(["unanimous", "majority", "dawid-skene"]), help="For imported votes.")
+@reports
+def consensus(project: str, agreeing: int | None, imported: str | None) -> tuple[dict[str, Any], str]:
+    """Show or change how votes settle a label."""
+    from corpus.projects import find_project
+    from mandram.configuring import change_settings
+
+    given = {"agreeing": agreeing, "imported_rule": imported}
+    change_settings(find_project(project), {name: value for name, value in given.items() if value is not None})
+    scheme = find_project(project).scheme
+    text = f"A label stands when {scheme.agreeing or 'all'} votes agree. Imported votes: {scheme.imported_rule}."
+    return {"agreeing": scheme.agreeing, "imported": scheme.imported_rule}, text

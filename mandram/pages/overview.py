@@ -22,6 +22,9 @@ from mandram.middleware import use_english
 from releases.files import count_unsettled
 from releases.freezing import latest_release
 
+# Kinds of job that show their progress where their results will be.
+OWN_PAGES = {"baseline": "baselines", "steer": "steering", "suspects": "suspects", "curves": "curves"}
+
 
 def _standing(project: Project) -> dict[str, Any]:
     tallies, states, release = tally_tasks(project), count_states(project), latest_release(project)
@@ -41,7 +44,7 @@ def _standing(project: Project) -> dict[str, Any]:
         "waiting": any(each.paused for each in unfinished) and all(each.paused for each in unfinished),
         "release": release,
         "scores": sorted(row["macro_f1"] for row in result_rows(run) if row["model"] == "default") if run else [],
-        "jobs": project.jobs.filter(state__in=Job.OPEN).exclude(kind="purge"),
+        "jobs": project.jobs.filter(state__in=Job.OPEN).exclude(kind__in=["purge", "steer"]),
     }
 
 
@@ -86,8 +89,8 @@ def job_page(request: HttpRequest, member: Member, pk: int) -> HttpResponse:
     status, slug = job_status(job), member.project.slug
     if "HX-Request" in request.headers:
         return render(request, "jobs/progress.html", status) if job.is_open else HttpResponseClientRefresh()
-    if job.kind == "baseline":
-        return redirect("baselines", slug)
+    if job.kind in OWN_PAGES:
+        return redirect(OWN_PAGES[job.kind], slug)
     if job.kind == "release" and job.state == Job.State.DONE:
         return redirect("release", slug, job.result["version"])
     request.section = "releases" if job.kind == "release" else "imports"  # type: ignore[attr-defined]

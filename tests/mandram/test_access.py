@@ -44,12 +44,13 @@ FACILITATORS = names(
 COORDINATORS = names(
     """job people person log imports upload comments comment sources review privacy erase progress rounds examples
     settings hours edit-guidelines taxonomy taxonomy-file consensus releases release download statement compare sharing
-    baselines""",
+    baselines baseline-suites baseline-result baseline-terms steering suspects curves""",
     """get-settings list-jobs get-job list-events list-people change-person recover-account steer-person list-hours
     list-backgrounds list-uploads preview-files import-files list-comments set-language put-first get-comment hold clear
     mask-span mask-name erase list-sizes list-sources exclude-source list-rounds pause open-pilot open-relabel
     list-progress revise-taxonomy list-examples drop-example add-to-guidelines list-checks get-statement list-releases
-    get-release get-files list-changes list-shares revoke-share list-downloads""",
+    get-release get-files list-changes list-shares revoke-share list-downloads list-suites list-runs estimate-run
+    list-cells list-run-tables list-mistakes list-terms list-suspects review-top-suspects draw-curves get-steering""",
 )
 METHODS = ("GET", "POST", "PATCH", "PUT", "DELETE")
 
