@@ -13,7 +13,7 @@ from corpus.models import ALL
 from releases.files import readable_items
 from releases.models import Release, ReleaseItem
 
-RANDOM = Q(drawn="random") | Q(sampled=True)
+RANDOM = Q(sampled=True)
 IS_RANDOM = ExpressionWrapper(RANDOM, BooleanField())
 
 

@@ -95,6 +95,7 @@ def sign_off(sender: Any, **_: Any) -> None:
 
 
 def keep_house(name: str, kinds: list[str]) -> None:
+    from baselines.steering.queue import steer_where_due
     from corpus import jobs
     from corpus.importing.cleaning import warm_up_fully
     from corpus.parallel import start_helpers
@@ -110,6 +111,7 @@ def keep_house(name: str, kinds: list[str]) -> None:
                 jobs.offer_help()
             if beat % TIDY_EVERY == 0:
                 tidy_imports()
+            steer_where_due()
         except Exception:
             log.exception("Housekeeping failed and will be tried again")
             connection.close()

@@ -3,11 +3,13 @@ import json
 import logging
 import re
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.contrib.auth.models import User
+from django.db import connection
 from django.test import Client
-from django.urls import URLResolver, get_resolver
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from adjudication import sessions
@@ -15,13 +17,19 @@ from adjudication.models import Decision
 from annotation.examples import add_example
 from annotation.labellers import record_consent
 from annotation.taxonomy import Taxonomy
+from baselines.models import Result
+from baselines.runs import start_suite
+from baselines.steering.studying import start_study
 from corpus.accounts import issue_link
 from corpus.importing.staging import stage
+from corpus.jobs import finish_job
 from corpus.models import Link
 from mandram.logs import PrivateFormatter
+from releases.freezing import latest_release
 from releases.models import Share
 from releases.sharing import issue_share
-from tests.study import HD, HOPE, HT, NONE, Person
+from tests.routes import routes
+from tests.study import HD, HOPE, HT, NONE, Person, table
 
 PUBLIC = {"health", "join", "login", "login-code", "openid", "openid-return", "logout", "language", "shared"}
 PUBLIC |= {"api-schema"}
@@ -55,18 +63,13 @@ COORDINATORS = names(
 METHODS = ("GET", "POST", "PATCH", "PUT", "DELETE")
 
 
-def routes(patterns=None, prefix="/"):
-    for entry in get_resolver().url_patterns if patterns is None else patterns:
-        if isinstance(entry, URLResolver):
-            yield from routes(entry.url_patterns, prefix + str(entry.pattern))
-        else:
-            yield entry.name, prefix + str(entry.pattern)
-
-
 def fill(study):
     people = study.vote_as({"agreed": [HOPE] * 3, "disputed": [HD, HD, HT], "plain": [NONE] * 3, "open": [HD, HT, HT]})
-    issue_share(study.freeze(), "a lab", 1)
+    study.load(table(["text", "label"], ["a slur", HD], ["another slur", HD]))
+    issue_share(release := study.freeze(), "a lab", 1)
     sessions.decide(study.session(), 0, study.owner.member, [HD], "")
+    for start in (start_suite, partial(start_study, kind="suspects")):
+        finish_job(start(release))
     add_example(study.project, "practice", [HD], "", text="an example")
     return people
 
@@ -82,6 +85,8 @@ def own_ids(study):
         "rounds": project.rounds.get(kind="main"),
         "examples": project.examples.first(),
         "decisions": Decision.objects.filter(session__project=project).first(),
+        "baselines": project.jobs.filter(kind="baseline").first(),
+        "cells": Result.objects.filter(release__project=project).last(),
         "shares": Share.objects.filter(release__project=project).first(),
     }
     upload = stage(project, [("a.csv", io.BytesIO(b"text\nprivate"))]).id
@@ -95,7 +100,13 @@ def addresses(study, slug):
             route = re.sub(
                 r"(\w+)/<.+?>", lambda at: f"{at[1]}/{ids.get(at[1], 1)}", route.replace("<slug:slug>", slug)
             )
-            yield name, route + f"?first={HD}&second={HT}" * (name == "confusions")
+            queries = {"confusions": f"first={HD}&second={HT}", "baseline-result": f"id={ids.get('cells')}"}
+            queries |= {
+                "compare": "old=1&new=1",
+                "api-list-changes": "since=1",
+                "api-list-agreement-tables": "by=labels",
+            }
+            yield name, f"{route}?{queries.get(name, '')}"
 
 
 def statuses(client, address):
@@ -138,7 +149,7 @@ def test_another_projects_ids_are_not_found(make_study):
     fill(study)
     intruder, comment = other.person("intruder", "coordinator"), study.comment("plain")
     record_consent(intruder.member.pk)
-    with_ids = {name for name, route in routes() if route.count("<") > 1}
+    with_ids = {name for name, route in routes() if route.count("<") > 1} | {"baseline-result"}
     bodies = {"paused": True, "excluded": "spite", "mark": "gap", "action": "pause", "role": "coordinator"}
     for name, address in addresses(study, "other"):
         for method, answer in statuses(intruder.client, address).items() if name in with_ids else ():
@@ -158,6 +169,30 @@ def test_another_projects_ids_are_not_found(make_study):
     assert intruder.get(f"import/{upload}/").url == "/p/other/import/"
     assert intruder.get("comments/", group=comment.group).context["total"] == 0
     assert "plain" in study.texts()
+
+
+def test_no_route_makes_more_queries_as_the_project_grows(study):
+    def counts():
+        found = {}
+        for name, address in addresses(study, "study"):
+            for _ in range(2):
+                with CaptureQueriesContext(connection) as queries:
+                    study.owner.client.get(address)
+            found[name] = len(queries)
+        return found
+
+    people = fill(study)
+    before = counts()
+    for at in range(3):
+        study.add(*(f"comment {at} {number}" for number in range(4)), name=f"{at}.csv")
+        for person, vote in zip([*people[1:], study.person(f"new-{at}")], (HD, HT, NONE), strict=True):
+            person.label_all(lambda text, vote=vote: vote if text[-1] < "2" else HOPE)
+        sessions.decide(study.session(), 0, study.owner.member, [HD], "")
+        add_example(study.project, "practice", [HD], "", text=f"example {at}")
+        issue_share(study.project.releases.get(version=1), "a lab", 1)
+        for start in (start_suite, partial(start_study, kind="suspects")):
+            finish_job(start(study.freeze() if start is start_suite else latest_release(study.project)))
+    assert {name: (before[name], count) for name, count in counts().items() if count > before[name]} == {}
 
 
 def test_an_annotator_sees_no_trace_of_anothers_vote(study):
