@@ -1,4 +1,5 @@
 PYTHON ?= python3
+TORCH ?= torch==2.13.0
 BIN = .venv/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
@@ -21,11 +22,12 @@ lint: .venv/installed-dev
 	MANDRAM_HOME=.venv/home $(BIN)/python manage.py makemigrations --check --dry-run
 	$(BIN)/lint-imports
 
-# Needs uv.
+# Needs uv. Torch is left out, since its dependencies differ between its builds.
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.lock
+	echo torch > .venv/unlocked.txt
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements-dev.lock \
-		--all-extras --constraints requirements.lock
+		--all-extras --constraints requirements.lock --excludes .venv/unlocked.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Mandram needs Python 3.11 or later: make PYTHON=python3.11")'
@@ -39,5 +41,5 @@ $(BIN)/python:
 
 .venv/installed-dev: requirements-dev.lock .venv/installed
 	@echo "Installing the tools for tests."
-	@$(PIP) --requirement requirements-dev.lock
+	@$(PIP) --no-compile --requirement requirements-dev.lock $(TORCH)
 	@touch $@
