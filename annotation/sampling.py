@@ -35,4 +35,5 @@ def random_sample(project: Project) -> Ints:
         own = where(codes, (kind[0] == language for kind in kinds))
         if (waiting := own & ~inside).any():
             inside[own] = places[own] < places[waiting].min()
-    return comments[inside]
+    sample: Ints = comments[inside]
+    return sample

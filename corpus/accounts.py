@@ -97,7 +97,7 @@ def issue_link(user: User | None, by: Member | None = None) -> str:
         Link.objects.filter(user=user).delete()
         Link.objects.create(user=user, digest=digest(secret))
         if user:
-            record(by and by.project_id, Event.Action.ACCOUNT, f"Made a password link for {user.username}")
+            record(by.project_id if by else None, Event.Action.ACCOUNT, f"Made a password link for {user.username}")
     return reverse("join", args=[secret])
 
 

@@ -76,7 +76,7 @@ class Votes:
         items, codes = items[kept], codes[kept]
 
         pseudonyms = _pseudonyms(kinds, codes, items, f"{seed} {len(codes)} {len(comments)}")
-        self.kinds = [(pseudonyms.get(member, 0), *rest) for member, *rest in kinds]
+        self.kinds: list[tuple[Any, ...]] = [(pseudonyms.get(member, 0), *rest) for member, *rest in kinds]
         order = np.lexsort((np.array([kind[0] for kind in self.kinds], np.int64)[codes], items))
         self.items, self.codes = items[order], codes[order]
         self.starts = np.searchsorted(self.items, np.arange(len(tasks) + 1))
@@ -151,7 +151,9 @@ def gather(project: Project, options: Options) -> Items | None:
     columns, codes, found = read_columns(rows, ("id", "round", "comment"), _TaskKind._fields)
     order = np.lexsort(columns[1:])
     (tasks, _, of_comment), codes, kinds = columns[:, order], codes[order], [_TaskKind(*each) for each in found]
-    decided = {task: rest for task, *rest in current_decisions(project).values_list("task", "id", "choice")}
+    decided = {
+        task: (pk, choice) for task, pk, choice in current_decisions(project).values_list("task", "id", "choice")
+    }
 
     # A decision stands even if its comment has since been reopened for another vote, and a comment keeps its
     # earlier label until a later round has finished with it.

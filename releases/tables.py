@@ -70,7 +70,7 @@ def background_table(release: Release) -> Table:
 def loss_table(release: Release) -> Table:
     summary = release.summary
     read, lost = summary["file_rows"], summary["left_out"]
-    rows = [["Rows in the files", read["read"]]] if read else []
+    rows: list[list[Any]] = [["Rows in the files", read["read"]]] if read else []
     rows += [[why, -read[name]] for name, why in SKIPS.items() if read.get(name)]
     stored = summary["items"] + sum(lost.values())
     if rows and (rest := stored - sum(row[1] for row in rows)):

@@ -12,7 +12,7 @@ from annotation.progress import live_tasks
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Level, split
 from baselines.learning.prevalence import estimate_prevalence
-from corpus.columns import Codes, Flags, Ints, read_columns, where
+from corpus.columns import Codes, Flags, Ints, read_columns
 from corpus.models import Comment, Project
 
 
@@ -41,7 +41,7 @@ def known_labels(project: Project, language: str, level: Level) -> Known:
         votes = [settled] if settled else list(filter(None, (taxonomy.at(level, each) for each in choices_in(pattern))))
         for key, size in Counter(key for vote in votes for key in split(vote)).items():
             shares[row, level.keys.index(key)] = size / len(votes)
-    return Known(comments, codes, shares).only(where(codes, shares.any(axis=1)))
+    return Known(comments, codes, shares).only(np.any(shares[codes], axis=1))
 
 
 def describe_classes(known: Known, sample: Ints, names: Iterable[str]) -> list[dict[str, Any]]:

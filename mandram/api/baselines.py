@@ -1,5 +1,6 @@
 """Baselines, and the models put to work."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -44,7 +45,7 @@ Suspect = shape(
     reasons=Text(),
 )
 Steering = shape("Steering", on=Flag(), keywords=texts(), random_percent=Count(), level=Text(), report=Object())
-ACTIONS = {
+ACTIONS: dict[str, Callable[[Job, Release], object]] = {
     "cancel": lambda job, release: cancel_job(job),
     "resume": lambda job, release: runs.resume_run(job),
     "attach": tables.attach_tables,

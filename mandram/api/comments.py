@@ -49,7 +49,7 @@ Selection = shape("Selection", ids=many(Id(), required=False, max_length=1000), 
 def _selected(call: Call) -> QuerySet[Comment]:
     asked = call.data["comments"]
     # Nested, so an unknown filter would otherwise be dropped, and select everything.
-    if unknown := sorted(call.request.data["comments"].keys() - asked.keys()):  # type: ignore[call-overload, index]
+    if unknown := sorted(call.request.data["comments"].keys() - asked.keys()):  # type: ignore[call-overload]
         raise Refused(f"Comments cannot be selected by {unknown[0]!a}.")
     found = matching(call.project, asked)
     return found.filter(pk__in=asked["ids"]) if "ids" in asked else found

@@ -113,7 +113,7 @@ def _checked(taken: Any, request: Request) -> dict[str, Any]:
         raise Refused(f"There is no `{name}` here; this route takes {', '.join(known) or 'nothing'}.")
     if not taken:
         return {}
-    if not (serializer := taken(data=sent.dict() if request.method == "GET" else sent)).is_valid():  # type: ignore[attr-defined]
+    if not (serializer := taken(data=request.query_params.dict() if request.method == "GET" else sent)).is_valid():
         raise Refused(_first_fault(serializer.errors))
     return dict(serializer.validated_data)
 
@@ -153,5 +153,5 @@ def urls_of(*modules: ModuleType) -> list[URLPattern]:
         members: dict[str, Any] = {each.method.lower(): _handler(each) for each in routes}
         members["parser_classes"] = [MultiPartParser if any(map(_takes_files, routes)) else JSONParser]
         name = routes[0].function.__name__
-        patterns.append(path(address, type(name, (APIView,), members).as_view(), name=f"api-{name.replace('_', '-')}"))  # type: ignore[attr-defined]
+        patterns.append(path(address, type(name, (APIView,), members).as_view(), name=f"api-{name.replace('_', '-')}"))
     return patterns

@@ -97,7 +97,7 @@ def list_sessions(call: Call) -> Any:
     roles=FACILITATORS,
 )
 def start_session(call: Call) -> Any:
-    return fields_in(open_session(call.member, **call.data | {"labels": pattern_of(call.data["labels"])}), Session)
+    return fields_in(open_session(call.member, pattern_of(call.data.pop("labels")), **call.data), Session)
 
 
 @route("GET", "sessions/<int:number>/", answers=Stage, roles=FACILITATORS)

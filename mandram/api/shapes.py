@@ -45,11 +45,11 @@ def fields_of(*pages: type[forms.Form], **options: Any) -> dict[str, Field]:
     """The fields of pages' forms, so that their limits are stated once."""
     fields: dict[str, Field] = {}
     for name, field in (pair for page in pages for pair in page().fields.items()):
-        about = {"help_text": field.help_text or field.label, "required": field.required} | options
+        about: dict[str, Any] = {"help_text": field.help_text or field.label, "required": field.required} | options
         match field:
             case forms.IntegerField():
-                limits = {"min_value": field.min_value or 0, "max_value": field.max_value or 10**9}
-                fields[name] = serializers.IntegerField(**limits, **about)  # type: ignore[arg-type]
+                limits: dict[str, Any] = {"min_value": field.min_value or 0, "max_value": field.max_value or 10**9}
+                fields[name] = serializers.IntegerField(**limits, **about)
             case forms.BooleanField():
                 fields[name] = Flag(**about)
             case forms.ChoiceField():

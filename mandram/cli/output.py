@@ -1,14 +1,13 @@
 """What every subcommand shares: starting up, `--json`, progress and tables."""
 
 import json
-import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from corpus.errors import Refused
+from mandram.cli.progress import showing_progress
 
 if TYPE_CHECKING:
     from corpus.models import Job
@@ -17,15 +16,11 @@ if TYPE_CHECKING:
 def with_database(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
     def run(**options: Any) -> None:
-        from django.db import OperationalError
+        from mandram.startup import explaining_database, start_django
 
-        from mandram.startup import start_django
-
-        try:
+        with explaining_database():
             start_django()
             function(**options)
-        except OperationalError as error:
-            raise Refused(f"The database cannot be used: {str(error).splitlines()[0].rstrip('.')}.") from None
 
     return run
 
@@ -54,22 +49,8 @@ def listed(text: str | None) -> list[str]:
 def wait_for(job: "Job") -> "Job":
     from corpus.jobs import finish_job
 
-    shown = [""]
-
-    def show(state: "Job") -> None:
-        line = state.step or "Waiting for its turn"
-        if sys.stderr.isatty():
-            amount = f" {state.done * 100 // state.total}%" if state.total else f" {state.done:,}" * bool(state.done)
-            click.echo(f"\r\033[K{line}{amount}", err=True, nl=False)
-        elif line != shown[-1]:
-            click.echo(line, err=True)
-        shown.append(line)
-
-    try:
-        return finish_job(job, show)
-    finally:
-        if sys.stderr.isatty():
-            click.echo("\r\033[K", err=True, nl=False)
+    with showing_progress() as show:
+        return finish_job(job, lambda state: show(state.step or "Waiting for its turn", state.done, state.total))
 
 
 def table(rows: Sequence[dict[str, Any]], columns: Sequence[str]) -> str:

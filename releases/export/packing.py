@@ -117,6 +117,8 @@ def _earlier_files(out: Path) -> list[str]:
 
 def check_destination(out: Path) -> None:
     _earlier_files(out)
+    if out.parent.exists() and not out.parent.is_dir():
+        raise Refused(f"{out.parent} is a file, not a folder.")
     out.parent.mkdir(parents=True, exist_ok=True)
 
 

@@ -21,7 +21,7 @@ class Spool:
     def write(self, name: str, data: bytes, header: bytes = b"") -> None:
         """`header` goes first, if the file is new."""
         if name not in self.files:
-            self.files[name] = SpooledTemporaryFile(PIECE, dir=settings.STAGING)  # noqa: SIM115
+            self.files[name] = SpooledTemporaryFile(PIECE, dir=str(settings.STAGING))  # noqa: SIM115
             self.digests[name] = hashlib.sha256()
             data = header + data
         self.files[name].write(data)

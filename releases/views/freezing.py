@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
@@ -23,9 +25,9 @@ REMEDIES = {
 
 
 def _chosen(form: QueryDict) -> Options:
-    numbers = (whole_number(form, name, getattr(Options, name)) for name in ("folds", "seed"))
-    words = (form.get(name, getattr(Options, name)) for name in ("split", "together"))
-    return Options(*numbers, *words, "rewordings" in form, "context" in form)  # type: ignore[arg-type]
+    chosen: dict[str, Any] = {name: whole_number(form, name, getattr(Options, name)) for name in ("folds", "seed")}
+    chosen |= {name: form[name] for name in ("split", "together") if name in form}
+    return Options(**chosen, rewordings="rewordings" in form, context="context" in form)
 
 
 @project_page(COORDINATORS)

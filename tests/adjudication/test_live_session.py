@@ -1,3 +1,5 @@
+import pytest
+
 """Two facilitators and two annotators in four browsers, against the real server."""
 
 from playwright.sync_api import expect
@@ -20,6 +22,7 @@ def all_see(pages, text):
         expect(page.get_by_text(text).first).to_be_visible()
 
 
+@pytest.mark.sqlite_only
 def test_a_session_survives_late_joiners_reloads_two_facilitators_and_a_restart(install, browser, tmp_path):
     (tmp_path / "votes.csv").write_text(table(["text", "a1", "a2", "a3"], *ROWS, ["agreed", *[HOPE] * 3]))
     install.json("create", "study", "--taxonomy", "homotransphobia")

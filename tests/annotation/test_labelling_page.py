@@ -4,6 +4,8 @@ from playwright.sync_api import expect
 from tests.browser import PASSWORD, PHONE, check_page
 from tests.study import scrape
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.fixture
 def labelling(install, browser, tmp_path):

@@ -171,6 +171,7 @@ def test_another_projects_ids_are_not_found(make_study):
     assert "plain" in study.texts()
 
 
+@pytest.mark.sqlite_only
 def test_no_route_makes_more_queries_as_the_project_grows(study):
     def counts():
         found = {}
@@ -212,6 +213,7 @@ def test_an_annotator_sees_no_trace_of_anothers_vote(study):
     assert everything() == before
 
 
+@pytest.mark.sqlite_only
 def test_markup_is_shown_as_text_everywhere(make_study):
     markup = "<img src=x>"
     labels = [{"key": key, "name": markup + key, "definition": markup, "examples": [markup]} for key in "ab"]

@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 
+import pytest
+
 from tests.install import Install, until
 from tests.study import table
 
@@ -31,12 +33,13 @@ def test_the_pipeline_through_commands_with_no_worker(install, tmp_path):
     assert [row[field] for field in ("language", "level", "alpha", "low", "high", "items")] == ["all", "2", 1, 1, 1, 20]
     assert install.json("release", "my-study", "--out", "out").items() >= {"version": 1, "items": 20}.items()
     first = json.loads((tmp_path / "out/data.jsonl").read_text().splitlines()[0])
-    assert list(first)[:6] == ["id", "text", "language", "group", "fold", "label_2"]
+    assert list(first)[:7] == ["id", "text", "language", "group", "fold", "split", "label_2"]
     install.json("release", "my-study", "--out", "again", "--version", 1)
     assert (tmp_path / "again/manifest.json").read_bytes() == (tmp_path / "out/manifest.json").read_bytes()
     assert install.json("baseline", "my-study")["results"][1].items() >= {"model": "default", "macro_f1": 1}.items()
 
 
+@pytest.mark.sqlite_only
 def test_bad_input_gets_one_plain_sentence(install, tmp_path):
     (tmp_path / "odd.csv").write_text(table(["text", "label"], ["hello there", "maybe"]))
     install.json("create", "study", "--labels", "yes,no", "--languages", "en")
@@ -51,7 +54,7 @@ def test_bad_input_gets_one_plain_sentence(install, tmp_path):
         "import study odd.csv --language ta": "not one of this project's languages",
         "import study odd.csv --map maybe=perhaps": "the labels are yes, no",
         "token nobody": "no account called nobody",
-        "release study --out odd.csv/x": "Not a directory",
+        "release study --out odd.csv/x": "not a folder",
         "baseline study": "no release",
     }.items():
         result = install.run(*command.split(), "--json")
@@ -83,6 +86,7 @@ def processes():
     return {int(pid): int(parent) for pid, parent, state in rows if "Z" not in state}
 
 
+@pytest.mark.sqlite_only
 def test_ctrl_c_stops_everything(install):
     install.serve()
     assert install.get("/healthz") == (200, b"ok\n")

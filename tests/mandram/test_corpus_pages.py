@@ -74,6 +74,7 @@ def test_a_label_that_only_the_job_meets_is_offered_for_mapping(study):
     assert list(settings.STAGING.iterdir()) == []
 
 
+@pytest.mark.sqlite_only
 def test_import_review_and_erase_in_the_browser(install, browser):
     install.json("create", "study", "--taxonomy", "homotransphobia", "--languages", "en,ta")
     install.serve("--processes", 1)

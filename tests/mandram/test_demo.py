@@ -13,7 +13,8 @@ PAGES = {
     "person": "people/1/", "rounds": "rounds/", "examples": "examples/", "settings": "settings/",
     "taxonomy": "taxonomy/", "edit-guidelines": "guidelines/edit/", "decisions": "decisions/",
     "consensus": "consensus/", "labels": "agreement/?tab=labels", "annotators": "agreement/?tab=annotators",
-    "statement": "releases/statement/", "compare": "releases/compare/?old=1&new=1", "trends": "agreement/?tab=trends",
+    "statement": "releases/statement/", "log": "log/",
+    "compare": "releases/compare/?old=1&new=1", "trends": "agreement/?tab=trends",
 }  # fmt: skip
 
 
@@ -37,6 +38,19 @@ def test_one_person_tries_every_role(tmp_path, browser):
         check_page(page, "confusions")
         page.goto(f"{install.url}/p/demo-study/baselines/")
         expect(page.get_by_role("heading", level=2)).to_have_text(["English", "Tamil", "Tamil-English"])
+
+        for name, button, outcome in (
+            ("suspects", "Rank the labels", "Open a session on them"),
+            ("curves", "Draw the curves", "Too little to tell"),
+            ("steering", "Turn on", "lined up by the model"),
+        ):
+            page.goto(f"{install.url}/p/demo-study/{name}/")
+            page.get_by_role("button", name=button).click()
+            expect(page.get_by_text(outcome).first).to_be_visible()
+            check_page(page, name)
+        page.get_by_role("link", name="Account").click()
+        page.get_by_text("Two-factor sign-in").click()
+        check_page(page, "account")
 
         page.goto(f"{install.url}/p/demo-study/releases/1/sharing/")
         page.get_by_label("Whom it is for").fill("A lab")
