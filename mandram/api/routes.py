@@ -139,7 +139,7 @@ def _handler(route: Route) -> Callable[..., HttpResponseBase]:
         tags=[route.function.__module__.rpartition(".")[2]],
         parameters=[route.takes] if is_query and route.takes else [],
         request=None if is_query else route.takes,
-        responses=answers | REFUSALS,  # type: ignore[operator]
+        responses=answers | REFUSALS,
     )
     return describe(handle)
 
@@ -153,5 +153,5 @@ def urls_of(*modules: ModuleType) -> list[URLPattern]:
         members: dict[str, Any] = {each.method.lower(): _handler(each) for each in routes}
         members["parser_classes"] = [MultiPartParser if any(map(_takes_files, routes)) else JSONParser]
         name = routes[0].function.__name__
-        patterns.append(path(address, type(name, (APIView,), members).as_view(), name=f"api-{name.replace('_', '-')}"))
+        patterns.append(path(address, type(name, (APIView,), members).as_view(), name=f"api-{name.replace('_', '-')}"))  # type: ignore[attr-defined]
     return patterns

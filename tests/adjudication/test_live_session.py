@@ -1,7 +1,6 @@
-import pytest
-
 """Two facilitators and two annotators in four browsers, against the real server."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import PHONE, check_page
