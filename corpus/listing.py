@@ -39,10 +39,13 @@ def search(comments: QuerySet[Comment], query: str) -> QuerySet[Comment]:
     return comments
 
 
-def page_of(comments: QuerySet[Comment], after: int, size: int) -> tuple[list[int], int]:
+def page_of(comments: QuerySet[Comment], after: int, size: int, searched: bool) -> tuple[list[int], int]:
     """The first ids beyond `after`, and how many comments there are in all."""
-    # One scan gives both, where a count and an ordered page would each make their own.
-    ids = list(comments.values_list("id", flat=True))
+    found = comments.values_list("id", flat=True)
+    if not searched:
+        return list(found.filter(pk__gt=after).order_by("pk")[:size]), comments.count()
+    # One scan of the texts gives both, where a count and an ordered page would each make their own.
+    ids = list(found)
     return heapq.nsmallest(size, (pk for pk in ids if pk > after)), len(ids)
 
 

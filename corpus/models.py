@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 # The language of every comment in a project that does not split by language.
@@ -213,7 +214,12 @@ class Comment(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["project", "context_only", "state", "language"], name="comment_counts"),
+            # The id keeps a search reading the table in order; the last two give sizes without reading it.
+            models.Index(
+                fields=["project", "context_only", "state", "language", "id", "tokens", "characters"],
+                name="comment_counts",
+            ),
+            models.Index(fields=["project", "amended"], condition=Q(amended__isnull=False), name="comment_amended"),
             models.Index(fields=["thread", "position"], name="comment_thread"),
         ]
 

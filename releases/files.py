@@ -1,8 +1,9 @@
 """What may still be shown of a release: erasure and later masking outrank it."""
 
 from collections.abc import Sequence
+from itertools import chain
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from corpus.errors import Refused
 from corpus.models import Comment
@@ -30,10 +31,13 @@ def check_variant(release: Release, ids_only: bool) -> None:
 
 def amendments(release: Release) -> list[dict[str, str]]:
     """What has been erased, withdrawn or masked since the release was frozen."""
-    changed = release.items.filter(~Q(comment__state=Comment.State.READY) | Q(comment__amended__gt=release.created))
-    words = {"ready": "masked", "erased": "erased"}
-    rows = changed.order_by("comment").values_list("comment", "comment__state")
-    return [{"id": str(pk), "change": words.get(state, "withdrawn")} for pk, state in rows]
+    # The few comments that have changed are found by index, and only those are looked for in the release.
+    comments, states = release.project.comments, [each for each in Comment.State if each != Comment.State.READY]
+    changes = dict.fromkeys(comments.filter(amended__gt=release.created).values_list("id", flat=True), "masked")
+    for pk, state in comments.filter(context_only__in=[False], state__in=states).values_list("id", "state"):
+        changes[pk] = "erased" if state == Comment.State.ERASED else "withdrawn"
+    held = (release.items.filter(comment__in=ids).values_list("comment", flat=True) for ids in chunks(changes))
+    return [{"id": str(pk), "change": changes[pk]} for pk in sorted(chain.from_iterable(held))]
 
 
 def versions_holding(comments: Sequence[int]) -> list[int]:

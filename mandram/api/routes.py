@@ -42,7 +42,10 @@ class Call:
         """Rows of a table go on from an id, so that none is missed or repeated while others write."""
         after, limit = self.data["after"], self.data["limit"]
         if isinstance(rows, QuerySet):
-            found = list(rows.filter(pk__gt=after).order_by("pk")[: limit + 1])
+            # Ids first, which an index can give without reading every row that is then sorted away.
+            ids = list(rows.filter(pk__gt=after).order_by("pk").values_list("pk", flat=True)[: limit + 1])
+            whole = rows if rows.query.select_related else rows.model.objects
+            found = list(whole.filter(pk__in=ids).order_by("pk"))
             cursor = found[limit - 1].pk if len(found) > limit else None
         else:
             found = list(rows[after : after + limit + 1])

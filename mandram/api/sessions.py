@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from django.shortcuts import get_object_or_404
 from rest_framework.exceptions import PermissionDenied
 
@@ -75,12 +76,13 @@ def _decisions(call: Call) -> Any:
 def list_disputes(call: Call) -> Any:
     def shown(tasks: list[Task]) -> Iterator[dict[str, Any]]:
         record_exposure(call.member, [task.comment_id for task in tasks])
+        prefetch_related_objects(tasks, "comment")
         for task in tasks:
             votes = list(map(split, choices_in(task.pattern)))
             yield fields_in(task.comment, Dispute, id=str(task.comment_id), votes=votes)
 
     tasks = open_disputes(call.project, count_disputes(call.project, tally_tasks(call.project)))
-    return call.page(tasks.prefetch_related("comment"), shown)
+    return call.page(tasks, shown)
 
 
 @route("GET", "sessions/", lists=Session, roles=FACILITATORS)

@@ -56,7 +56,8 @@ def comments(request: HttpRequest, member: Member) -> HttpResponse:
             changed = curation.set_language(project, found, action)
         messages.success(request, f"Changed {changed:,} comment{'s' * (changed != 1)}.")
         return redirect(request.get_full_path())
-    ids, total = listing.page_of(found, whole_number(request.GET, "after", 0), PAGE + 1)
+    searched = any(map(request.GET.get, ("q", "label")))
+    ids, total = listing.page_of(found, whole_number(request.GET, "after", 0), PAGE + 1, searched)
     shown = list(Comment.objects.filter(pk__in=ids[:PAGE]).select_related("source").order_by("pk"))
     context = {
         "rows": _with_labels(member, shown),
