@@ -56,7 +56,8 @@ class Weighting:
     @classmethod
     def learn(cls, train: Encoded) -> Self:
         scales = [(each.mean(axis=0), each.std(axis=0) + 1e-6) for each in train.embeddings]
-        return cls(*map(Vocabulary.learn, (train.words, train.characters, train.stems)), scales)
+        words, characters, stems = map(Vocabulary.learn, (train.words, train.characters, train.stems))
+        return cls(words, characters, stems, scales)
 
     def views(self, comments: Encoded) -> Views:
         blocks = [
