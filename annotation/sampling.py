@@ -15,6 +15,8 @@ from corpus.shuffling import scramble
 
 # Beyond any release's seed, so that the sample has nothing to do with the folds.
 SEED = 2**32
+# Nothing is estimated from fewer comments than this.
+SMALLEST_SAMPLE = 30
 
 
 def random_order(comments: Ints) -> Ints:

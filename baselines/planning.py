@@ -8,6 +8,7 @@ from typing import Any
 from django.conf.locale import LANG_INFO
 from django.db.models import Count, Sum
 
+from annotation.sampling import SMALLEST_SAMPLE
 from annotation.schemes import parse
 from annotation.taxonomy import Level
 from baselines.datasets import IS_RANDOM, extra_rows, gold_items, labeller
@@ -15,7 +16,7 @@ from baselines.estimates import Size, extracting_seconds, fitting_seconds
 from baselines.models import Result
 from baselines.suites import Suite, presets
 from corpus.errors import Refused
-from corpus.language import language_name
+from corpus.language import language_name, sort_languages
 from corpus.models import ALL
 from releases.models import Release
 
@@ -66,8 +67,9 @@ def find_scopes(release: Release, random_only: bool = False) -> tuple[list[Scope
     by_language: dict[str, list[Any]] = defaultdict(list)
     for row in counted.annotate(size=Count("id"), words=Sum("comment__tokens")):
         by_language[row["language"]].append(row)
-    if random_only and not any(row["random"] for rows in by_language.values() for row in rows):
-        raise Refused("No comment in this release was drawn at random, so there is no random sample to score on.")
+    sampled = sum(row["size"] for rows in by_language.values() for row in rows if row["random"])
+    if random_only and sampled < SMALLEST_SAMPLE:
+        raise Refused(f"There is no random sample to score on: it has {sampled} comments, and needs {SMALLEST_SAMPLE}.")
     scopes, notes = [], []
     for language in filter(by_language.__contains__, release.project.languages or [ALL]):
         written_in = _main_language(release) if language == ALL else language
@@ -97,8 +99,12 @@ def find_scopes(release: Release, random_only: bool = False) -> tuple[list[Scope
 def _main_language(release: Release) -> str:
     from corpus.language.cld2 import detect
 
-    sample = gold_items(release).values_list("comment__text", flat=True)[:300]
-    return detect("\n".join(text[:300] for text in sample), [code for code in LANG_INFO if "-" not in code])[0] or "en"
+    sample = [text[:300] for text in gold_items(release).values_list("comment__text", flat=True)[:300]]
+    found = detect("\n".join(sample), [code for code in LANG_INFO if "-" not in code])[0] or "en"
+    # That detector takes romanised text for English.
+    mixes = ("en", "ta-en", "hi-en", "ml-en")
+    sorted_as = Counter(sort_languages(sample, mixes) if found == "en" else ())
+    return max(mixes, key=sorted_as.__getitem__) if sorted_as else found
 
 
 def plan_suite(
@@ -162,7 +168,10 @@ def _notes(suite: Suite, scopes: list[Scope], options: Options, added: dict[str,
             "so that language's stop words and word vectors were chosen."
         )
     if options.random_only:
-        yield "Only the comments that were drawn at random are scored. Models learn from all those in the other folds."
+        yield (
+            "Only the random sample is scored, less any of it that is still in dispute. Models learn from all the "
+            "comments in the other folds."
+        )
     if extra := options.extra:
         chosen = f", labelled {' or '.join(options.extra_labels)}" * bool(options.extra_labels)
         sizes = [f"{size:,}" + f" for {language_name(code)}" * (code != ALL) for code, size in added.items()]

@@ -13,6 +13,7 @@ from corpus.errors import Refused
 from corpus.models import Event
 
 POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
+UNREAD_BYTES = 2**16
 
 
 def private_pages(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
@@ -22,6 +23,8 @@ def private_pages(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[H
         response = respond(request)
         response["Content-Security-Policy"] = POLICY
         response["Cache-Control"] = "no-store"
+        # The server drops a kept-alive connection whose request had a body that nobody read.
+        request.read(UNREAD_BYTES)
         return response
 
     return middleware

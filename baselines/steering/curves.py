@@ -11,6 +11,8 @@ from releases.models import Release
 
 # A smaller gain in F1 from a thousand labels is not worth what they cost.
 WORTHWHILE = 0.01
+# A range wider than this says nothing.
+VAGUE = 0.1
 WIDTH, HEIGHT, LEFT, TOP = 250, 120, 34, 10
 
 
@@ -19,9 +21,11 @@ def run_curves(job: Job) -> dict[str, Any]:
 
     release = Release.objects.get(pk=job.params["release"])
     languages = job.project.languages or [ALL]
-    # With no level named, the coarsest.
-    parts = [each[-1] for each in parts_of(release, job.params["level"]) if each and each[-1].language in languages]
-    parts = [part for part in parts if len(set(part.labels)) > 1 and len(set(part.folds)) > 1]
+    parts = []
+    for levels in parts_of(release, job.params["level"]):
+        # With no level named, the coarsest that has something to tell apart.
+        usable = [part for part in levels if len(set(part.labels)) > 1 and len(set(part.folds)) > 1]
+        parts += [part for part in usable[-1:] if part.language in languages]
     if not parts:
         raise Refused("There is no curve to draw: no language in this release has two classes in two folds.")
     step, rows = "Training on growing shares of the labels", []
@@ -43,7 +47,11 @@ def _advice(curve: dict[str, Any]) -> str:
         return str(curve["note"])
     if forecast["high"] < WORTHWHILE:
         return "It has levelled off."
-    return "More labels should help." if forecast["gain"] >= WORTHWHILE else "More labels may help a little."
+    if forecast["low"] > 0:
+        return "More labels should help."
+    if forecast["high"] - forecast["low"] > VAGUE:
+        return "Too unsteady to tell, which usually means that the class needs more examples."
+    return "More labels may help a little."
 
 
 def chart_of(curve: dict[str, Any]) -> dict[str, Any]:

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from adjudication.disputes import current_decisions, judge_of
+from annotation.models import Task
 from annotation.patterns import choices_in
-from annotation.progress import live_tasks
+from annotation.progress import study_rounds
+from annotation.sampling import SMALLEST_SAMPLE
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Level, split
 from baselines.learning.prevalence import estimate_prevalence
@@ -29,9 +31,14 @@ class Known(NamedTuple):
 
 def known_labels(project: Project, language: str, level: Level) -> Known:
     taxonomy, judge = taxonomy_of(project), judge_of(project)
-    tasks = live_tasks(project).filter(state=Comment.State.READY, language=language).exclude(pattern="", given="")
-    (ids, comments), codes, kinds = read_columns(tasks, ("id", "comment"), ("pattern", "given", "required"))
-    codes, cases = codes.copy(), Codes({(*kind, ""): at for at, kind in enumerate(kinds)})
+    tasks = Task.objects.filter(round__in=study_rounds(project), state=Comment.State.READY, language=language)
+    fields = ("pattern", "given", "required")
+    columns, codes, kinds = read_columns(tasks.exclude(pattern="", given=""), ("id", "round", "comment"), fields)
+    # A comment that is being labelled again keeps its earlier votes until it has a new one.
+    order = np.lexsort(columns[1:])
+    latest = order[np.diff(columns[2][order], append=-1) != 0]
+    (ids, _, comments), codes = columns[:, latest], codes[latest]
+    cases = Codes({(*kind, ""): at for at, kind in enumerate(kinds)})
     decided = dict(current_decisions(project).values_list("task", "choice"))
     for at in np.flatnonzero(np.isin(ids, list(decided))):
         codes[at] = cases[*kinds[codes[at]], decided[ids[at]]]
@@ -48,12 +55,12 @@ def describe_classes(known: Known, sample: Ints, names: Iterable[str]) -> list[d
     """How much of each class has been found, and how common the random sample says that it is."""
     sampled = known.only(np.isin(known.comments, sample))
     found, by_chance = (np.bincount(each.codes, minlength=len(each.shares)) @ each.shares for each in (known, sampled))
-    rows = []
+    rows, size = [], len(sampled.comments)
     for name, total, count in zip(names, found.tolist(), by_chance.tolist(), strict=True):
-        estimate = estimate_prevalence(min(count, len(sampled.comments)), len(sampled.comments))
+        estimate = estimate_prevalence(min(count, size), size) if size >= SMALLEST_SAMPLE else None
         rows.append(
             {"label": name, "found": round(total), "share": total / len(known.comments) if total else 0.0}
             | {"prevalence": estimate and estimate.share, "low": estimate and estimate.low}
-            | {"high": estimate and estimate.high, "sample": len(sampled.comments)}
+            | {"high": estimate and estimate.high, "sample": size}
         )
     return rows

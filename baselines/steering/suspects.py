@@ -86,16 +86,15 @@ def suspect_data(suspects: QuerySet[Suspect]) -> Iterator[dict[str, Any]]:
         }
 
 
-def review_suspects(facilitator: Member, release: Release, job: Job, size: int) -> Session:
-    """Opens a session on the top ones that no session has dealt with since the release."""
+def review_suspects(facilitator: Member, job: Job, size: int) -> Session:
+    """Opens a session on the top ones that no session has dealt with."""
     if not 1 <= size <= LONGEST_AGENDA:
         raise Refused(f"A session takes 1 to {LONGEST_AGENDA} labels.")
     if job.state != Job.State.DONE:
         raise Refused("The labels have not been ranked yet.")
     project, agenda = facilitator.project, list[int]()
     with locked(project.pk):
-        dealt_with = current_decisions(project).filter(created__gt=release.created).values("task")
-        free = live_tasks(project).filter(finished=True).exclude(pk__in=dealt_with)
+        free = live_tasks(project).filter(finished=True).exclude(pk__in=current_decisions(project).values("task"))
         free = free.exclude(pk__in=on_open_agendas(project))
         ranked, after = suspects_of(job).values_list("pk", "comment"), 0
         while len(agenda) < size and (page := list(ranked.filter(pk__gt=after)[:LONGEST_AGENDA])):
@@ -103,5 +102,5 @@ def review_suspects(facilitator: Member, release: Release, job: Job, size: int) 
             agenda += [tasks[comment] for _, comment in page if comment in tasks]
             after = page[-1][0]
         if not agenda:
-            raise Refused("Every label has been decided again since this release, or is in a session that is open.")
+            raise Refused("Every label has been decided, or is in a session that is open.")
         return open_agenda(project, agenda[:size])

@@ -32,10 +32,12 @@ def steering_page(request: HttpRequest, member: Member) -> HttpResponse:
     taxonomy, report = taxonomy_of(project), queue.latest_report(project)
     for row in (row for language in report.get("languages", ()) for row in language["classes"]):
         row["name"] = taxonomy.labels[row["label"]].name if row["label"] in taxonomy.labels else row["label"]
-    context = {"steering": queue.steering_of(project), "report": report, "levels": taxonomy.levels}
+    steering = queue.steering_of(project)
+    context: dict[str, Any] = {"steering": steering, "report": report, "levels": taxonomy.levels}
     if job := project.jobs.filter(kind="steer").order_by("pk").last():
         context |= job_status(job)
-    return render(request, "steering/queue.html", context | {"warning": queue.WARNING})
+    paused = steering.on and project.rounds.filter(kind="main", paused=True).exists()
+    return render(request, "steering/queue.html", context | {"warning": queue.WARNING, "paused": paused})
 
 
 def _study(release: Release | None, kind: str) -> tuple[Job | None, dict[str, Any]]:
@@ -50,7 +52,7 @@ def suspects_page(request: HttpRequest, member: Member) -> HttpResponse:
     release, form = chosen_release(request, member), request.POST
     job, context = _study(release, "suspects")
     if release and job and "size" in form:
-        session = review_suspects(member, release, job, whole_number(form, "size"))
+        session = review_suspects(member, job, whole_number(form, "size"))
         messages.success(request, "Decisions made here go into the next release.")
         return redirect("session", member.project.slug, session.number)
     if release and request.method == "POST":
@@ -61,7 +63,7 @@ def suspects_page(request: HttpRequest, member: Member) -> HttpResponse:
         page = list(ranked.filter(pk__gt=whole_number(request.GET, "after", 0))[: PAGE + 1])
         comments = [each.comment_id for each in page[:PAGE]]
         record_exposure(member, comments)
-        since = current_decisions(member.project).filter(created__gt=release.created, task__comment__in=comments)
+        since = current_decisions(member.project).filter(task__comment__in=comments)
         decided = {
             comment: taxonomy_of(member.project).describe(choice) or "No agreement"
             for comment, choice in since.values_list("task__comment", "choice")

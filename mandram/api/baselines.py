@@ -169,7 +169,7 @@ def rank_suspects(call: Call, version: int) -> Any:
 )
 def review_top_suspects(call: Call, version: int) -> Any:
     release = release_of(call.member, version)
-    session = review_suspects(call.member, release, _finished(release, "suspects"), call.data["size"])
+    session = review_suspects(call.member, _finished(release, "suspects"), call.data["size"])
     return fields_in(session, sessions.Session)
 
 

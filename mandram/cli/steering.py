@@ -19,13 +19,15 @@ def prioritise(project: str, off: bool, **changes: Any) -> Report:
     """Put comments that are likely to be of a rare class first, now and as labels arrive."""
     from baselines.steering.queue import WARNING, steer
     from corpus.projects import find_project
+    from releases.concerns import in_language
 
     given = {name: value for name, value in changes.items() if value is not None}
     result = wait_for(steer(find_project(project), on=not off, **given)).result
     rows = [row | {"language": part["language"]} for part in result["languages"] for row in part["classes"]]
-    ways = {"model": "by the model", "keywords": "by keywords", "random": "at random, with nothing to go by yet"}
+    ways = {"model": "by the model", "keywords": "with any that have a keyword first"}
+    ways["random"] = f"at random, since no class on level {result['level']} is known to be rare yet"
     lines = [
-        f"{part['queued']:,} comments ({part['language']}) are lined up {ways[part['by']]}."
+        f"{part['queued']:,} comments{in_language(part['language'])} are lined up {ways[part['by']]}."
         for part in result["languages"]
         if part["queued"]
     ] or ["The queue is in the order of the files." if off else "Nothing is waiting to be labelled."]

@@ -111,7 +111,10 @@ class Data:
             if decision:
                 decided[decision] = name
             if fold is None:
-                unresolved.append({"id": name, "text": text, "language": language, "votes": [*map(split, counted)]})
+                unresolved.append(
+                    {"id": name, "text": text, "language": language, "votes": [*map(split, counted)]}
+                    | {"drawn": drawn, "sampled": sampled}
+                )
                 continue
             shares, shown = self.shares(tuple(sorted(counted)))
             row = {

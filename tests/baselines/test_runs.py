@@ -137,11 +137,12 @@ def test_an_erasure_applies_from_the_next_cell(release, quick):
     assert before.data.digest != after.data.digest
 
 
-def test_scoring_on_the_random_sample_still_learns_from_the_rest(release, quick):
+def test_scoring_on_the_random_sample_still_learns_from_the_rest(release, quick, monkeypatch):
+    monkeypatch.setattr("baselines.planning.SMALLEST_SAMPLE", 2)
     with pytest.raises(Refused, match="no random sample"):
         start_suite(release, quick, Options(random_only=True))
     chosen = [release.items.filter(fold=fold, choice=key).first().pk for fold, key in enumerate("ab")]
-    release.items.filter(pk__in=chosen).update(drawn="random")
+    release.items.filter(pk__in=chosen).update(sampled=True)
     row = result_rows(finish_job(start_suite(release, quick, Options(random_only=True))))[1]
     assert (row["items"], row["confusion"]) == (2, [[1, 0], [0, 1]])
 

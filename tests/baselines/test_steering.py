@@ -7,7 +7,7 @@ import pytest
 from adjudication import sessions
 from annotation.models import Task
 from annotation.reordering import mixed
-from annotation.rounds import start_pilot
+from annotation.rounds import relabel, start_pilot
 from annotation.sampling import random_order, random_sample
 from baselines.planning import Options
 from baselines.runs import result_rows, start_suite
@@ -110,7 +110,7 @@ def test_a_release_says_how_it_was_sampled_and_scores_the_random_part(study):
     study.project.rounds.update(paused=False)
     steer(study, keywords="zorbak", random_percent=40)
     for person in people:
-        label(person, 40)
+        label(person, 60)
     rows = rows_of(release := study.freeze())
     assert {row["drawn"] for row in rows} == {"keywords", "random"}
     assert all(row["sampled"] for row in rows if row["drawn"] == "random")
@@ -163,7 +163,7 @@ def test_a_wrong_label_tops_the_suspects_and_only_a_session_changes_it(study):
     assert texts[2] in page and "Imported label" in page and "model" not in page
     sessions.decide(study.project.sessions.get(), 0, study.owner.member, [HD], "")
     assert (rows_of(later := study.freeze(folds=4))[2]["label_7"], rows_of(later)[2]["rule"]) == (HD, "decided")
-    assert "Decided since: Homophobic derogation" in study.owner.get("suspects/", release=1).text
+    assert "A session decided: Homophobic derogation" in study.owner.get("suspects/", release=1).text
     study.owner.client.post("/p/study/suspects/?release=1", {"size": 1})
     assert str(study.project.sessions.get(number=2).agenda.get().task.comment_id) == ranked[2]["id"]
     curation.erase(study.project, curation.plan_erasure(study.project, origin_ids=["102"]))
@@ -180,3 +180,14 @@ def test_curves_say_whether_to_go_on(study):
     assert common["f1"][-1] > 0.99 and common["sizes"][-1] == 300 and common["forecast"]["gain"] < 0.01
     page = study.owner.get("curves/").text
     assert page.count("<svg") == 2 and "Too little to tell" in page
+
+
+def test_a_class_is_not_forgotten_while_it_is_labelled_again(study):
+    study.add(*remarks(40, 4))
+    label(study.person("anbu"), 40)
+    relabel(study.project, study.project.comments.filter(text__contains="zorbak").values_list("id", flat=True))
+    row = steer(study)["languages"][0]["classes"][0]
+    assert (row["found"], row["prevalence"], row["sample"]) == (10, 0.25, 40)
+    study.add(*remarks(400, 4, seed=1))
+    row = steer(study)["languages"][0]["classes"][0]
+    assert row["sample"] < 30 and row["prevalence"] is None

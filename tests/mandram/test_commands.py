@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -84,6 +85,22 @@ def processes():
     """Each living process's parent."""
     rows = map(str.split, subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True).splitlines())
     return {int(pid): int(parent) for pid, parent, state in rows if "Z" not in state}
+
+
+@pytest.mark.sqlite_only
+def test_a_connection_is_kept_after_a_request_whose_body_is_not_needed(install):
+    install.json("create", "study", "--labels", "a,b")
+    api = install.annotator("study", "anbu")
+    install.serve("--no-worker")
+    for _ in range(3):
+        api.connection.putrequest("POST", api.base + "consent/")
+        for header in (api.headers | {"Content-Length": 2}).items():
+            api.connection.putheader(*header)
+        api.connection.endheaders()
+        time.sleep(0.2)
+        api.connection.send(b"{}")
+        assert json.loads(api.connection.getresponse().read()) == {"consented": True}
+    api.close()
 
 
 @pytest.mark.sqlite_only

@@ -14,6 +14,8 @@ PAGES = {
     "taxonomy": "taxonomy/", "edit-guidelines": "guidelines/edit/", "decisions": "decisions/",
     "consensus": "consensus/", "labels": "agreement/?tab=labels", "annotators": "agreement/?tab=annotators",
     "statement": "releases/statement/", "log": "log/",
+    "suites": "baselines/suites/", "result": "baselines/result/?id=2", "terms": "baselines/terms/",
+
     "compare": "releases/compare/?old=1&new=1", "trends": "agreement/?tab=trends",
 }  # fmt: skip
 
