@@ -34,8 +34,8 @@ def load_encoder(name_or_folder: str) -> tuple[Any, Any]:
     from transformers import AutoModel, AutoTokenizer, logging
 
     # The library's report on unused weights would alarm; those that are missing are checked for below.
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     refusal = Refused(
         f"The encoder {name_or_folder} could not be loaded; name a folder, or a Hugging Face model that this "
         "machine can reach, with a tokenizer, safetensors weights and no code of its own."

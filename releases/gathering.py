@@ -15,18 +15,20 @@ from django.db.models import Max, Min
 from adjudication.consensus import lacks_votes
 from adjudication.dawid_skene import likeliest_labels
 from adjudication.disputes import current_decisions, judge_of
+from adjudication.estimating import describe_classes, known_labels
 from annotation.agreement.report import measure_project
 from annotation.models import Round, Task, Vote
 from annotation.progress import Tally, study_rounds
 from annotation.queueing import copy_sets
 from annotation.sampling import random_sample
+from annotation.schemes import taxonomy_of
 from annotation.votes import ASIDE, COUNTED
 from corpus.columns import Codes, Flags, Ints, read_columns, where
 from corpus.context import preceding
 from corpus.importing.batches import first_unfinished_id
 from corpus.language import OTHER
 from corpus.listing import own_comments
-from corpus.models import Comment, Project
+from corpus.models import ALL, Comment, Project
 from corpus.sql import CHUNK, chunks
 from releases.options import Options
 
@@ -192,14 +194,26 @@ def gather(project: Project, options: Options) -> Items | None:
     facts = _describe(project, comments, rows_of_items, gold, ids[few], of_comment, examples)
     facts |= _agreement(project, rounds[0], [kinds[code] for code in codes[chosen].tolist()], tasks[chosen])
     facts["annotators"] = votes.by_language(languages[chosen], list(language_codes))
+    facts["prevalence"] = _prevalence(project, sample := random_sample(project))
     days = Task.objects.filter(round__in=rounds, day__gt="").aggregate(Min("day"), Max("day"))
     facts["labelled"] = list(filter(None, days.values()))
     return Items(
         ids, item_kinds, decisions,
         comments.groups[rows_of_items], comments.threads[rows_of_items], comments.sources[rows_of_items],
-        {routed: size for _, routed, size in copy_sets(project) if size > 1}, np.isin(ids, random_sample(project)),
+        {routed: size for _, routed, size in copy_sets(project) if size > 1}, np.isin(ids, sample),
         votes, _context(project, ids[gold].tolist() if options.context else []), facts,
     )  # fmt: skip
+
+
+def _prevalence(project: Project, sample: Ints) -> list[dict[str, Any]]:
+    """On the coarsest level. Disputed and unfinished comments count too, since they are often of the rare classes."""
+    level = taxonomy_of(project).levels[0]
+    return [
+        {"language": language, **row}
+        for language in (project.languages or [ALL] if len(sample) else ())
+        for row in describe_classes(known_labels(project, language, level), sample, level.keys)
+        if row["prevalence"] is not None
+    ]
 
 
 def _context(project: Project, comments: list[int]) -> Ints:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from annotation.models import Task
 from annotation.schemes import parse
 from corpus.language import language_name
 from corpus.models import ALL
@@ -95,6 +96,25 @@ def agreement_table(release: Release) -> Table:
     ]
     header = ["Language", "Level", "Alpha", "Low", "High", "Comments", *["With votes set aside"] * bool(aside)]
     return Table("agreement", "Agreement", note, header, rows)
+
+
+def is_steered(release: Release) -> bool:
+    return not {Task.Drawn.KEYWORDS, Task.Drawn.MODEL, Task.Drawn.COORDINATOR}.isdisjoint(release.summary["drawn"])
+
+
+def prevalence_table(release: Release) -> Table:
+    """Empty unless some comments were put first because of what they say."""
+    labels = parse(release.taxonomy).labels
+    note = (
+        "Some comments were put first because of what they say, so the released classes' shares are not their "
+        "prevalence. These are estimated from the random sample, disputed comments included, with 95% intervals."
+    )
+    rows = [
+        [language_title(row["language"]), labels[row["label"]].name]
+        + [row[name] for name in ("prevalence", "low", "high", "sample")]
+        for row in release.summary["prevalence"] * is_steered(release)
+    ]
+    return Table("prevalence", "Prevalence", note, ["Language", "Label", "Share", "Low", "High", "Sample"], rows)
 
 
 def fold_tables(release: Release) -> list[Table]:

@@ -59,4 +59,6 @@ def train_selector(
         return Selector(None, needs, Keywords(keywords), 1)
     needs /= needs.max()
     model = fit(encode(texts), truth, groups, multi_label)
-    return Selector(model, needs, Keywords(keywords), 1 / (1 + (counts @ needs / KEYWORDS_HALVED_AT) ** 2))
+    # Only keywords can find a class that has no comment yet.
+    faded = 1 / (1 + (counts @ needs / KEYWORDS_HALVED_AT) ** 2)
+    return Selector(model, needs, Keywords(keywords), faded if counts.all() else 1)

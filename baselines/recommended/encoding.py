@@ -35,7 +35,7 @@ class Encoded:
     words: sparse.csr_matrix  # words and pairs of words
     stems: sparse.csr_matrix  # stems and pairs of stems
     embeddings: tuple[NDArray[np.float32], ...]
-    texts: list[str]  # to name a hash by
+    texts: list[str]  # for keywords
 
     def __len__(self) -> int:
         return len(self.texts)

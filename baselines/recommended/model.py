@@ -1,26 +1,21 @@
 """Fits the members, then their blend and its thresholds on inner folds of the same training comments."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
 from baselines.recommended.blending import Blend
 from baselines.recommended.deciding import Rule
-from baselines.recommended.encoding import Encoded, hash_terms, plain_spelling, with_pairs
+from baselines.recommended.encoding import Encoded
 from baselines.recommended.members import Floats, Members
-from baselines.recommended.weighting import MIN_COMMENTS, Views, Weighting
-from baselines.tokens import tokenize
+from baselines.recommended.weighting import Views, Weighting
 from releases.folds import assign_folds
 
 INNER_FOLDS = 5
 # The blend has few weights: once this many comments have been held out, further inner folds teach it nothing.
 ENOUGH_HELD_OUT = 15_000
-
-_PUNCTUATION = regex.compile(r"(?:^| )\p{P}(?: |$)")
 
 
 @dataclass(frozen=True)
@@ -38,7 +33,6 @@ class Model:
     learner: Learner | None
     learnt: NDArray[np.bool_]  # which classes the learner knows
     constant: NDArray[np.bool_]  # which classes every training comment has
-    texts: list[str]
 
     def probabilities(self, test: Encoded) -> NDArray[np.float64]:
         """Comments × classes, calibrated on the inner folds. With one label to a comment, rows sum to 1."""
@@ -55,20 +49,6 @@ class Model:
             chosen[:, self.learnt] = self.learner.rule.choose(self.probabilities(test)[:, self.learnt])
         return chosen
 
-    def telling_terms(self, n: int) -> list[list[tuple[str, float]]]:
-        """For each class, the words and pairs of words that speak most for it, with their weights in the SVM."""
-        telling: list[list[tuple[str, float]]] = [[] for _ in self.learnt]
-        names = _name_terms(self.texts)
-        if not self.learner or not names:
-            return telling
-        known = self.learner.weighting.words.hashes
-        weights = hash_terms([plain] for plain in names)[:, known] @ self.learner.members.svm.weights[: len(known)]
-        spellings = list(names.values())
-        for column, scores in zip(np.flatnonzero(self.learnt), _for_all(weights, self.learnt.sum()).T, strict=True):
-            best = np.argsort(-scores, kind="stable")[:n]
-            telling[column] = [(spellings[row], float(scores[row])) for row in best if scores[row] > 0]
-        return telling
-
 
 def fit(train: Encoded, truth: NDArray[np.bool_], groups: NDArray[np.integer[Any]], multi_label: bool) -> Model:
     """`truth` is comments × classes. Comments with the same number in `groups` are copies."""
@@ -77,7 +57,7 @@ def fit(train: Encoded, truth: NDArray[np.bool_], groups: NDArray[np.integer[Any
     counts = truth.sum(axis=0)
     constant, learnt = (counts > 0) & (counts == len(truth)), (counts > 0) & (counts < len(truth))
     if not learnt.any():
-        return Model(None, learnt, constant, [])
+        return Model(None, learnt, constant)
     truth = truth[:, learnt]
     weighting = Weighting.learn(train)
     views = weighting.views(train)
@@ -95,7 +75,7 @@ def fit(train: Encoded, truth: NDArray[np.bool_], groups: NDArray[np.integer[Any
     margins = _for_all(margins, truth.shape[1])
     blend = Blend.fit(margins, truth[rows], members.trust, multi_label)
     rule = Rule.fit(blend.probabilities(margins), multi_label, bool(truth.any(axis=1).all()))
-    return Model(Learner(weighting, members, blend, rule), learnt, constant, train.texts)
+    return Model(Learner(weighting, members, blend, rule), learnt, constant)
 
 
 def _held_out_margins(
@@ -118,13 +98,3 @@ def _held_out_margins(
 
 def _for_all(scores: Floats, classes: int) -> Floats:
     return scores if scores.shape[1] == classes else np.concatenate([scores, -scores], axis=1)
-
-
-def _name_terms(texts: list[str]) -> dict[str, str]:
-    """The commonest spelling of each term that several different comments use, by its plain spelling."""
-    uses = Counter(term for text in dict.fromkeys(texts) for term in dict.fromkeys(with_pairs(tokenize(text))))
-    names: dict[str, str] = {}
-    for term, comments in uses.most_common():
-        if comments >= MIN_COMMENTS and not _PUNCTUATION.search(term):
-            names.setdefault(plain_spelling(term), term)
-    return names

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from django.db.models import Max, Sum
 
+from adjudication.estimating import Known, describe_classes, known_labels
 from annotation import reordering
 from annotation.models import Labeller, Task
 from annotation.sampling import random_sample
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Level
-from baselines.steering.labels import Known, describe_classes, known_labels
 from baselines.steering.models import Steering
 from corpus import jobs
 from corpus.columns import Ints

@@ -40,7 +40,7 @@ def fill(apps: Any, _: Any) -> None:
             "background": {"answered": 0, "counts": []},
             # These were not recorded.
             **{name: {} for name in ("raw", "annotators", "formats", "file_rows")},
-            **{name: [] for name in ("posted", "imported", "labelled")},
+            **{name: [] for name in ("posted", "imported", "labelled", "prevalence")},
             **dict.fromkeys(("videos", "sampled", "moved"), 0),
         }
         release.save(update_fields=["summary"])

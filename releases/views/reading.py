@@ -41,7 +41,11 @@ def release_page(request: HttpRequest, member: Member, version: int) -> HttpResp
         "together": TOGETHER[release.summary["options"]["together"]],
         "amendments": len(amendments(release)),
         "unanswered": len(unanswered(release.statement)),
-        "tables": [tables.loss_table(release), tables.agreement_table(release), *tables.corpus_tables(release)],
+        "steered": tables.is_steered(release),
+        "tables": [
+            *(table(release) for table in (tables.prevalence_table, tables.loss_table, tables.agreement_table)),
+            *tables.corpus_tables(release),
+        ],
         "fold_tables": tables.fold_tables(release),
     }
     return render(request, "releases/release.html", context)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from annotation.prevalence import estimate_prevalence
 from baselines.learning import selection
 from baselines.learning.curves import learning_curves, summarise_curves
 from baselines.learning.keywords import Keywords
-from baselines.learning.prevalence import estimate_prevalence
 from baselines.learning.selection import train_selector
 from baselines.learning.suspects import out_of_fold, rank_suspects
 from baselines.recommended import encode

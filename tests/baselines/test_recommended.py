@@ -48,16 +48,6 @@ def test_it_is_deterministic_and_survives_pickling(model):
     assert (again.probabilities(same_comments) == model.probabilities(comments)).all()
 
 
-def test_telling_terms_are_the_cues(model):
-    assert [{term for term, _ in terms} for terms in model.telling_terms(2)] == [set(cues) for cues in CUES]
-
-
-def test_telling_terms_keep_their_spelling_and_leave_out_punctuation_and_one_offs():
-    texts = ["qué canción!", "otra canción! secreto", "mal día", "mal año"]
-    first, second = train(texts, np.eye(2, dtype=bool)[[0, 0, 1, 1]], np.arange(4)).telling_terms(9)
-    assert ([term for term, _ in first], [term for term, _ in second]) == (["canción"], ["mal"])
-
-
 def test_character_ngrams_cross_words_but_not_comments(monkeypatch):
     texts = ["ab ab", "", "🌈", "நம் சகோதரி", "ab"]
     padded = [f" {text} " if text else "" for text in texts]
@@ -82,7 +72,6 @@ def test_tiny_and_missing_classes(counts, multi_label):
     assert ((probabilities >= 0) & (probabilities <= 1)).all()
     assert not probabilities[:, absent].any() and not predicted[:, absent].any()
     assert predicted.any(axis=1).all() == any(counts)
-    assert len(model.telling_terms(3)) == 3
 
 
 @pytest.mark.parametrize("text", ["", "🌈"])

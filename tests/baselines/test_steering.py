@@ -114,7 +114,8 @@ def test_a_release_says_how_it_was_sampled_and_scores_the_random_part(study):
     rows = rows_of(release := study.freeze())
     assert {row["drawn"] for row in rows} == {"keywords", "random"}
     assert all(row["sampled"] for row in rows if row["drawn"] == "random")
-    assert "shares here are not their prevalence" in files_of(release)["README.md"]
+    sample = [row["label_7"] == HD for row in rows if row["sampled"]]
+    assert f"| All | Homophobic | {np.mean(sample):.3f} |" in files_of(release)["README.md"]
     run = finish_job(start_suite(release, options=Options(random_only=True)))
     assert result_rows(run)[0]["items"] == sum(row["sampled"] for row in rows) < len(rows)
 
@@ -191,3 +192,10 @@ def test_a_class_is_not_forgotten_while_it_is_labelled_again(study):
     study.add(*remarks(400, 4, seed=1))
     row = steer(study)["languages"][0]["classes"][0]
     assert row["sample"] < 30 and row["prevalence"] is None
+
+
+def test_keywords_still_seek_a_class_that_has_no_label_yet(study):
+    study.load(table(["text", "label"], *([text, judge(text)] for text in remarks(90, 3, seed=1))))
+    study.add(*remarks(100, 1000), *(f"{text} quenlo" for text in remarks(5, 1000, seed=2)))
+    steer(study, keywords="quenlo")
+    assert sum("quenlo" in text for text in label(study.person("anbu"), 9)) == 5

@@ -13,7 +13,7 @@ class Prevalence:
     high: float
 
 
-def estimate_prevalence(found: int, drawn: int) -> Prevalence | None:
+def estimate_prevalence(found: float, drawn: int) -> Prevalence | None:
     """Wilson's 95% interval, which stays sound when few or none were found. None if nothing was drawn."""
     if not 0 <= found <= drawn:
         raise ValueError("found must lie between 0 and drawn")

@@ -9,11 +9,11 @@ import numpy as np
 from adjudication.disputes import current_decisions, judge_of
 from annotation.models import Task
 from annotation.patterns import choices_in
+from annotation.prevalence import estimate_prevalence
 from annotation.progress import study_rounds
 from annotation.sampling import SMALLEST_SAMPLE
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Level, split
-from baselines.learning.prevalence import estimate_prevalence
 from corpus.columns import Codes, Flags, Ints, read_columns
 from corpus.models import Comment, Project
 
