@@ -2,6 +2,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN = .venv/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
+LOCK = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
 .PHONY: run demo test lint lock
 
@@ -24,10 +25,9 @@ lint: .venv/installed-dev
 
 # Needs uv. Torch is left out, since its dependencies differ between its builds.
 lock:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.lock
 	echo torch > .venv/unlocked.txt
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements-dev.lock \
-		--all-extras --constraints requirements.lock --excludes .venv/unlocked.txt
+	$(LOCK) -o requirements-dev.lock --all-extras --excludes .venv/unlocked.txt
+	$(LOCK) -o requirements.lock --constraints requirements-dev.lock
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Mandram needs Python 3.11 or later: make PYTHON=python3.11")'

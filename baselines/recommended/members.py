@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import betaincinv
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Ridge
@@ -137,7 +138,8 @@ def _fit_svm(
 ) -> tuple[Floats, float]:
     if members.all() or not members.any() or not features.shape[1]:
         return np.zeros(features.shape[1]), 2 * members.mean() - 1
-    with warnings.catch_warnings():
+    # On a small corpus, checking the arguments takes longer than solving.
+    with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
         # Copies with conflicting labels keep the solver short of its tolerance; the model is usable all the same.
         warnings.simplefilter("ignore", ConvergenceWarning)
         fitted = clone(svm).fit(features, members, sample_weight=weights)

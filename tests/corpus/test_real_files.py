@@ -27,6 +27,7 @@ def test_the_founding_papers_scraper(study):
     assert study.load(real("scrapes/youtube-comment-scraper.csv"))["repeated"] == 4057
 
 
+@pytest.mark.sqlite_only
 def test_the_tamil_benchmark_scores_without_its_leak(study):
     assert study.load(*sorted(real("corpora/homotransphobia").glob("tam_*")))["imported"] == 4161
     rows = result_rows(finish_job(start_suite(study.freeze(folds=5))))
@@ -61,6 +62,7 @@ def test_the_founding_corpus_has_its_classes_and_is_released_with_no_contact_num
         ("hope/spanish.csv", "hope", 1650),
     ],
 )
+@pytest.mark.sqlite_only
 def test_a_labelled_corpus_imports_whole(make_study, name, taxonomy, rows):
     study = make_study(taxonomy=taxonomy)
     report = study.load(real(f"corpora/{name}"))

@@ -2,6 +2,7 @@ import pytest
 
 from adjudication import sessions
 from adjudication.models import Decision
+from annotation.guidelines import current_guideline, publish
 from annotation.queueing import hold_comment
 from corpus.errors import Refused
 from mandram import curation
@@ -132,3 +133,10 @@ def test_languages_are_corrected_in_bulk(make_study):
     study.owner.post("comments/", action="other", id=study.comment("two").pk)
     assert [comment["language"] for comment in study.comments()] == ["ta-en", "other", "en"]
     assert reader.label_all() == ["semma one"]
+
+
+def test_a_short_comment_is_erased_where_it_is_quoted_but_its_words_are_not(study):
+    study.add("so gay", "other")
+    publish(study.project, 1, "", text="Say “so gay” is a slur.\n- so gay\nWords like so gay hurt.")
+    curation.erase(study.project, curation.plan_erasure(study.project, [study.comment("gay").pk]))
+    assert current_guideline(study.project).text == "Say “[ERASED]” is a slur.\n- [ERASED]\nWords like so gay hurt."

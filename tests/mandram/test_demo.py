@@ -44,7 +44,7 @@ def test_one_person_tries_every_role(tmp_path, browser):
         for name, button, outcome in (
             ("suspects", "Rank the labels", "Open a session on them"),
             ("curves", "Draw the curves", "Too little to tell"),
-            ("steering", "Turn on", "lined up by the model"),
+            ("steering", "Turn on", "Prevalence is how common"),
         ):
             page.goto(f"{install.url}/p/demo-study/{name}/")
             page.get_by_role("button", name=button).click()

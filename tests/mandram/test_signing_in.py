@@ -142,7 +142,7 @@ def test_exports_downloads_erasures_and_role_changes_are_logged(study, anbu):
         ("study-owner", "download", "study-hours.csv"),
         ("ada@example.org", "download", "Release 1, by the link for a lab"),
         ("study-owner", "role", "anbu is now adjudicator"),
-        ("study-owner", "erasure", "Comments erased: 1. Releases affected: 1"),
+        ("study-owner", "erasure", "Comments erased: 1. Authors blocked: 0"),
     ]
     assert "anbu is now adjudicator" in study.owner.get("log/").text
 
