@@ -1,7 +1,8 @@
 """Many annotators at a human pace, during an import and a baseline run: python -m benchmarks.crowd FILE
 
 FILE is from benchmarks.comments. Its first 20,000 comments are labelled, and 10,000 of them are trained on; the whole
-file is imported into the same project meanwhile.
+file is imported into the same project meanwhile. With --steering the whole file is imported first, and the job
+that runs meanwhile is `mandram prioritise`.
 """
 
 import argparse
@@ -60,6 +61,7 @@ def main() -> None:
     parser.add_argument("--people", type=int, default=200)
     parser.add_argument("--think", type=float, default=8, help="mean seconds on a comment")
     parser.add_argument("--seconds", type=float, default=40, help="of each phase")
+    parser.add_argument("--steering", action="store_true")
     parser.add_argument("--postgres", default="")
     parser.add_argument("--redis", default="")
     options, stop = parser.parse_args(), threading.Event()
@@ -69,19 +71,23 @@ def main() -> None:
         ThreadPoolExecutor(options.people) as pool,
     ):
         tokens = prepare(install, options.file.resolve(), Path(folder), options.people)
+        commands = [["baseline", "bench"], ["import", "bench", options.file.resolve()]]
+        if options.steering:
+            install.json(*commands[1])
+            commands = [["prioritise", "bench"]]
         serve_with_worker(install)
         working = [pool.submit(annotate, Api(install.port, "bench", each), options.think, stop) for each in tokens]
         try:
             time.sleep(options.seconds / 2)
             busy = time.perf_counter()
-            jobs = [install.start("baseline", "bench"), install.start("import", "bench", options.file.resolve())]
+            jobs = [install.start(*command) for command in commands]
             while time.perf_counter() < busy + options.seconds and all(job.poll() is None for job in jobs):
                 time.sleep(0.1)
             calm = time.perf_counter()
         finally:
             stop.set()
         votes = [vote for each in working for vote in each.result()]
-    for name, start, end in (("alone", 0, busy), (f"during both jobs ({calm - busy:.0f} s)", busy, calm)):
+    for name, start, end in (("alone", 0, busy), (f"during the jobs ({calm - busy:.0f} s)", busy, calm)):
         times = sorted(seconds * 1000 for when, seconds in votes if start <= when < end)
         middle, slow = statistics.median(times), times[len(times) * 95 // 100]
         print(f"{len(times)} votes {name}: p50 {middle:.1f} ms, p95 {slow:.1f} ms, longest {times[-1]:.0f} ms")

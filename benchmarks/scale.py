@@ -51,7 +51,7 @@ def command(install: Install, *arguments: object) -> None:
 
 def fill(install: Install, file: Path, folder: Path, models: bool) -> None:
     with_votes(file, folder / "voted.jsonl")
-    (folder / "more.txt").write_text("".join(f"one more comment, number {at}\n" for at in range(WAITING)))
+    (folder / "more.txt").write_text("".join(f"one more comment with the number {at}\n" for at in range(WAITING)))
     install.json("create", "bench", *CREATE)
     command(install, "import", "bench", "voted.jsonl")
     command(install, "release", "bench", "--out", "first")

@@ -4,19 +4,24 @@ Statements are written once, in what SQLite and PostgreSQL share. Only this file
 them apart.
 """
 
+import fcntl
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, models, transaction
 from django.utils import timezone
 
 T = TypeVar("T")
 # Long jobs write this many rows at a time, so that labelling never waits long for SQLite's one writer.
 CHUNK = 2000
+# And this many where rows are costly to write.
+SHORT_CHUNK = 400
 OTHER_CLIENTS = (
     "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() "
     "AND backend_type = 'client backend'"
@@ -73,11 +78,25 @@ def update_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
 @contextmanager
 def locked(project_id: int) -> Iterator[None]:
     """A transaction that no other `locked` one on this project overlaps. Project 0 stands for the installation."""
-    with transaction.atomic():
-        # On SQLite every transaction already holds the write lock.
-        if connection.vendor == "postgresql":
+    if connection.vendor == "postgresql":
+        with transaction.atomic():
             execute("SELECT pg_advisory_xact_lock(%s)", project_id)
+            yield
+    else:
+        # On SQLite every transaction holds the write lock.
+        with nullcontext() if connection.in_atomic_block else _in_line(), transaction.atomic():
+            yield
+
+
+@contextmanager
+def _in_line() -> Iterator[None]:
+    """SQLite's writers poll ever more slowly, so a vote can lose to a long job for seconds. This wakes them at once."""
+    folder = os.open(settings.HOME, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
         yield
+    finally:
+        os.close(folder)
 
 
 @contextmanager

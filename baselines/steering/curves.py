@@ -56,7 +56,7 @@ def _advice(curve: dict[str, Any]) -> str:
 
 def chart_of(curve: dict[str, Any]) -> dict[str, Any]:
     """Where its points go in the SVG. The forecast fans out from the last."""
-    end = curve["sizes"][-1] + curve["more"]
+    end = max(curve["sizes"][-1] + curve["more"] * bool(curve["forecast"]), 1)
 
     def point(size: float, f1: float) -> str:
         return f"{LEFT + WIDTH * size / end:.1f},{TOP + HEIGHT * (1 - min(max(f1, 0), 1)):.1f}"

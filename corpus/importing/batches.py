@@ -1,7 +1,8 @@
 """Runs an import from its staged files to stored comments, all or nothing."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
@@ -18,7 +19,7 @@ from corpus.importing.survey import FileReport, Labels, Survey
 from corpus.models import Batch, Comment, Job, Project
 from corpus.parallel import start_helpers
 from corpus.projects import hasher_for
-from corpus.sql import CHUNK, locked
+from corpus.sql import CHUNK, SHORT_CHUNK, chunks, locked
 
 LAST_ID = 2**62
 # Bytes. A smaller upload is done before helper processes would have started.
@@ -42,7 +43,7 @@ def roll_back(batch: Batch) -> None:
 
 
 def store_upload(job: Job, upload: Upload, labels: Labels, attach: Callable[[list[Work]], list[str]]) -> Batch:
-    """`attach` stores labels and votes in the chunk's own transaction, and returns any warnings."""
+    """`attach` stores labels and votes under the project's lock, and returns any warnings."""
     project, hasher = job.project, hasher_for(job.project)
     for unfinished in Batch.objects.filter(job__project=project, stored=False):
         roll_back(unfinished)
@@ -57,11 +58,20 @@ def store_upload(job: Job, upload: Upload, labels: Labels, attach: Callable[[lis
             batch = Batch.objects.create(job=job, first=last + 1, last=last + len(survey.keys))
         try:
             store = Store(project, hasher, Layout(survey, stored, batch.first), upload.language)
-            for report, comments, work in store.prepared():
+
+            @contextmanager
+            def turn() -> Iterator[None]:
                 with locked(project.pk):
                     jobs.report(job, "Masking personal data and storing", store.index, len(survey.keys))
-                    store.insert(comments)
-                    report.warnings += [warning for warning in attach(work) if warning not in report.warnings]
+                    yield
+
+            for report, comments, work in store.prepared():
+                for some in chunks(comments, SHORT_CHUNK):
+                    with turn():
+                        store.insert(some)
+                for labelled in chunks(work, SHORT_CHUNK):
+                    with turn():
+                        report.warnings += [warning for warning in attach(labelled) if warning not in report.warnings]
             texts = store.mask_new_names()
             with locked(project.pk):
                 jobs.report(job, "Extending earlier threads")
