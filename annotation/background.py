@@ -2,10 +2,11 @@
 
 from collections import Counter
 
+from django.contrib.auth.models import User
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
-from annotation.models import Labeller
+from annotation.models import Labeller, Scheme
 from corpus.models import Project
 
 QUESTIONS: dict[str, tuple[Promise, dict[str, Promise]]] = {
@@ -21,16 +22,32 @@ FEWEST = 3
 
 
 def summarise_background(project: Project) -> list[tuple[Promise, list[tuple[Promise, int]]]]:
-    """Each question's counts. One is shown only if it covers a few people and leaves a few out."""
-    answers = list(Labeller.objects.filter(member__project=project).values_list("background", flat=True))
+    """Each question's counts. They change only once a few people have come or gone, or the difference would give
+    away one person's answers."""
+    labellers = Labeller.objects.filter(member__project=project).values_list("member", "background")
+    answers = {member: given for member, given in labellers if given}
+    last = Scheme.objects.get(project=project).background
+    if len(answers.keys() ^ set(last.get("answered", ()))) >= FEWEST:
+        last = {"answered": sorted(answers), "counts": _count(project, list(answers.values()))}
+        Scheme.objects.filter(project=project).update(background=last)
+    counts = last.get("counts", {})
+    return [
+        (question, [(options[key], size) for key, size in counts[name]])
+        for name, (question, options) in QUESTIONS.items()
+        if counts.get(name)
+    ]
+
+
+def _count(project: Project, answers: list[dict[str, str]]) -> dict[str, list[tuple[str, int]]]:
+    """A count is kept only if it covers a few people and leaves a few out."""
     people = project.members.filter(active=True, user__isnull=False, consented__isnull=False).count()
-    summary = []
-    for name, (question, options) in QUESTIONS.items():
-        counts = Counter(each.get(name) for each in answers)
-        if shown := [(text, counts[key]) for key, text in options.items() if FEWEST <= counts[key] <= people - FEWEST]:
-            summary.append((question, shown))
-    return summary
+    counts = {name: Counter(each.get(name) for each in answers) for name in QUESTIONS}
+    return {
+        name: [(key, counts[name][key]) for key in options if FEWEST <= counts[name][key] <= people - FEWEST]
+        for name, (_question, options) in QUESTIONS.items()
+    }
 
 
-def count_answered(project: Project) -> int:
-    return sum(map(bool, Labeller.objects.filter(member__project=project).values_list("background", flat=True)))
+def forget_background(user: User) -> None:
+    """Whoever made a recovery link can open it, and the Preferences page shows these answers."""
+    Labeller.objects.filter(member__user=user).update(background={})

@@ -34,7 +34,8 @@ def change_member(member: Member, role: str, languages: Sequence[str], active: b
     was_coordinator, before = member.coordinates, (member.role, member.active)
     member.role, member.languages, member.active = role, check_languages(member.project, languages), active
     with locked(member.project_id):
-        member.save(update_fields=["role", "languages", "active"])
+        member.stepped_down |= was_coordinator and not member.coordinates
+        member.save(update_fields=["role", "languages", "active", "stepped_down"])
         if was_coordinator and not member.project.members.filter(role=Role.COORDINATOR, active=True).exists():
             raise Refused(_("A project needs a coordinator. Make someone else one first."))
         routing.stand_down(member)

@@ -21,6 +21,8 @@ class Scheme(models.Model):
     # How many agreeing votes settle a label (0 for all of them), and the rule for votes that came in files.
     agreeing = models.PositiveSmallIntegerField(default=0)
     imported_rule = models.CharField(max_length=12, default="unanimous")
+    # The counts of annotators' backgrounds that were last shown, and who had answered by then.
+    background = models.JSONField(default=dict)
     support_url = models.URLField(default="https://findahelpline.com")
 
 

@@ -1,7 +1,7 @@
 """A project's own taxonomy."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from annotation.models import Round, Scheme
@@ -35,3 +35,13 @@ def create_project(
         Round.objects.create(project=project, kind=Round.Kind.IMPORTED, name="Imported", required=0)
         Round.objects.create(project=project, kind=Round.Kind.MAIN, name="Main round", required=annotators)
     return project
+
+
+def edit_definition(stored: str, edit: Callable[[str], str]) -> str:
+    """Applies the edit to every definition and example of a stored taxonomy."""
+    definition = json.loads(stored)
+    for label in definition["labels"]:
+        for words in (label, *label.get("translations", {}).values()):
+            words |= {"definition": edit(str(words["definition"]))} if "definition" in words else {}
+            words |= {"examples": [edit(str(each)) for each in words["examples"]]} if "examples" in words else {}
+    return json.dumps(definition, ensure_ascii=False)

@@ -7,6 +7,7 @@ from typing import Any, cast
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from django.db.models import Q
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -55,7 +56,7 @@ def may_manage_account(coordinator: Member, user: User) -> bool:
     """A password link is the whole account, so a coordinator gets one only for people who work for them alone."""
     if user.is_staff:
         return False
-    if user.has_usable_password() and user.memberships.filter(role=Role.COORDINATOR).exists():
+    if user.has_usable_password() and user.memberships.filter(Q(role=Role.COORDINATOR) | Q(stepped_down=True)).exists():
         return False
     theirs = Member.objects.filter(user=coordinator.user, role=Role.COORDINATOR, active=True).values("project")
     return not user.memberships.exclude(project__in=theirs).exists()

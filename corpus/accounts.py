@@ -40,7 +40,12 @@ def check_alias(alias: str) -> str:
 
 
 def find_user(alias: str) -> User | None:
-    return User.objects.filter(username__iexact=unicodedata.normalize("NFKC", alias.strip())).first()
+    alias = unicodedata.normalize("NFKC", alias.strip())
+    if exact := User.objects.filter(username=alias).first():
+        return exact
+    # Compared here, because SQLite ignores case only in ASCII.
+    names = User.objects.order_by("pk").values_list("pk", "username")
+    return User.objects.filter(pk=next((pk for pk, name in names if name.casefold() == alias.casefold()), 0)).first()
 
 
 def known_user(alias: str) -> User:
@@ -90,15 +95,27 @@ def issue_link(user: User | None, by: Member | None = None) -> str:
     """The path of a new link that sets the account's password. Earlier links stop working."""
     if user and by and not may_manage_account(by, user):
         raise Refused(
-            f"{user.username} also works elsewhere on this server, so their link must come from `mandram recover`."
+            f"{user.username} coordinates, or also works elsewhere here. Their link must come from `mandram recover`."
         )
     secret = secrets.token_urlsafe(24)
     with transaction.atomic():
         Link.objects.filter(user=user).delete()
-        Link.objects.create(user=user, digest=digest(secret))
+        Link.objects.create(user=user, issuer=by, digest=digest(secret))
         if user:
-            record(by.project_id if by else None, Event.Action.ACCOUNT, f"Made a password link for {user.username}")
+            _record_everywhere(user, f"Made a password link for {user.username}")
     return reverse("join", args=[secret])
+
+
+def _record_everywhere(user: User, detail: str) -> None:
+    projects: list[int | None] = list(user.memberships.values_list("project", flat=True))
+    for project in projects or [None]:
+        record(project, Event.Action.ACCOUNT, detail)
+
+
+def change_password(user: User, password: str) -> None:
+    user.set_password(password)
+    user.save()
+    Link.objects.filter(user=user).delete()
 
 
 def needs_first_account() -> bool:
@@ -106,7 +123,9 @@ def needs_first_account() -> bool:
 
 
 def live_link(secret: str) -> Link | None:
-    return Link.objects.filter(digest=digest(secret), created__gt=timezone.now() - Link.LIFE).first()
+    link = Link.objects.filter(digest=digest(secret), created__gt=timezone.now() - Link.LIFE).first()
+    # Its maker may have left since, or the person may have joined a project that is not the maker's.
+    return None if link and link.user and link.issuer and not may_manage_account(link.issuer, link.user) else link
 
 
 @transaction.atomic
@@ -121,8 +140,8 @@ def use_link(link: Link, password: str, alias: str = "") -> User:
         revoke_tokens(user)
         disconnect_identity(user)
         end_two_factor(user)
-    user.set_password(password)
-    user.save()
+        _record_everywhere(user, f"A link was used to recover the account of {user.username}")
+    change_password(user, password)
     forgive(user.username)
     if not link.user:
         for project in Project.objects.exclude(members__role=Role.COORDINATOR):

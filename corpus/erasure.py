@@ -1,5 +1,6 @@
 """Erases comments from the corpus, keeps them from coming back, and clears them out of the database's files."""
 
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
@@ -65,6 +66,18 @@ def with_copies(project: Project, comments: QuerySet[Comment]) -> list[int]:
     for hashes in chunks({text_hash for _, text_hash, tokens, _ in chosen if tokens >= DISTINCTIVE}):
         ids.update(pk for pk, by in living.filter(text_hash__in=hashes).values_list("id", "authors") if by in authors)
     return sorted(ids)
+
+
+def unquote(note: str, quotes: Sequence[tuple[str, int]], marker: str) -> str:
+    """Takes texts with their numbers of words. A few words may be anyone's, so those go only where they stand as a
+    quotation or an example by themselves."""
+    for text, words in quotes:
+        if words >= DISTINCTIVE:
+            note = note.replace(text, marker)
+        elif text in note:
+            alone = rf"""(^[-*> ]*|["“‘'«*_]){re.escape(text)}(?=["”’'»*_]|\s*$)"""
+            note = re.sub(alone, rf"\1{marker}", note, flags=re.MULTILINE)
+    return note
 
 
 def blank_comments(project: Project, ids: Sequence[int]) -> None:

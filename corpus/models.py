@@ -38,6 +38,8 @@ class Member(models.Model):
     languages = models.JSONField(default=list)
     active = models.BooleanField(default=True)
     consented = models.DateTimeField(null=True)
+    # They were a coordinator once. Otherwise another could demote them in order to take their account.
+    stepped_down = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "project"], name="one_membership")]
@@ -58,6 +60,8 @@ class Link(models.Model):
 
     digest = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
+    # None if the operator made it.
+    issuer = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
 
 

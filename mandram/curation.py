@@ -1,10 +1,8 @@
 """A coordinator's changes to the corpus, each carried through to the rounds and everything built on them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import reduce
 
 from django.db.models import Case, QuerySet, Value, When
 
@@ -145,15 +143,6 @@ def plan_erasure(
     return Erasure(ids, authors, versions, people_to_tell(project, versions))
 
 
-def _unquote(note: str, quote: tuple[str, int]) -> str:
-    """A few words may be anyone's, so they go only where they stand as a quotation or an example by themselves."""
-    text, words = quote
-    if words >= erasure.DISTINCTIVE or text not in note:
-        return note.replace(text, "[ERASED]")
-    alone = rf"""(^[-*> ]*|["“‘'«*_]){re.escape(text)}(?=["”’'»*_]|\s*$)"""
-    return re.sub(alone, r"\1[ERASED]", note, flags=re.MULTILINE)
-
-
 def erase(project: Project, plan: Erasure) -> Job:
     """Erases at once, and returns the job that then clears the database's files."""
     erasure.record_erasure(project, plan.comments, plan.authors)
@@ -166,7 +155,7 @@ def erase_recorded(project: Project, comments: list[int], authors: list[str]) ->
     def blank(ids: list[int]) -> None:
         # Guidelines and notes on other comments may quote these.
         quotes = list(Comment.objects.filter(pk__in=ids).exclude(text="").values_list("text", "tokens"))
-        edit_notes(project, lambda note: reduce(_unquote, quotes, note))
+        edit_notes(project, lambda note: erasure.unquote(note, quotes, "[ERASED]"))
         edit_notes(project, lambda note: "", ids)
         project.examples.filter(comment__in=ids).delete()
         erasure.blank_comments(project, ids)

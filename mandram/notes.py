@@ -1,13 +1,14 @@
 """Whatever people write may quote a comment, so masking and erasure reach it too. This lists it all."""
 
-import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from adjudication.models import Decision, Remark
 from annotation.models import Scheme, Vote
+from annotation.schemes import edit_definition
 from baselines.steering.models import Steering
 from corpus.models import Project
 from releases.models import Statement
@@ -27,13 +28,10 @@ def edit_notes(project: Project, edit: Edit, comments: Sequence[int] | None = No
         _edit(project.examples.filter(comment__in=comments), explanation=edit)
         return
 
-    def in_taxonomy(stored: str) -> str:
-        definition = json.loads(stored)
-        for label in definition["labels"]:
-            for words in (label, *label.get("translations", {}).values()):
-                words |= {"definition": edit(str(words["definition"]))} if "definition" in words else {}
-                words |= {"examples": [edit(str(each)) for each in words["examples"]]} if "examples" in words else {}
-        return json.dumps(definition, ensure_ascii=False)
+    in_taxonomy = partial(edit_definition, edit=edit)
+
+    def in_summary(summary: dict[str, Any]) -> dict[str, Any]:
+        return summary | {"exclusions": list(map(edit, summary["exclusions"]))}
 
     def in_statement(answers: dict[str, str]) -> dict[str, str]:
         return {name: edit(answer) if name in QUESTIONS else answer for name, answer in answers.items()}
@@ -44,7 +42,8 @@ def edit_notes(project: Project, edit: Edit, comments: Sequence[int] | None = No
     _edit(project.examples.all(), text=edit, explanation=edit)
     _edit(project.guidelines.all(), text=edit, change=edit, glossary=in_glossary, definition=in_taxonomy)
     _edit(Scheme.objects.filter(project=project), definition=in_taxonomy)
-    _edit(project.releases.all(), taxonomy=in_taxonomy, statement=in_statement)
+    _edit(project.releases.all(), taxonomy=in_taxonomy, statement=in_statement, summary=in_summary)
+    _edit(project.sources.exclude(excluded=""), excluded=edit)
     _edit(Steering.objects.filter(project=project), keywords=edit)
     _edit(Statement.objects.filter(project=project), answers=in_statement)
 

@@ -22,7 +22,7 @@ from releases.models import Release, ReleaseItem
 from releases.options import SPLITS, Options
 from releases.placing import NOWHERE, Places, place
 from releases.statement import answers_of
-from releases.summary import provenance, summarise
+from releases.summary import peoples_words, provenance, summarise
 
 COLUMNS = (
     *("release_id", "comment_id", "language", "choice", "rule", "drawn", "sampled"),
@@ -80,11 +80,14 @@ def _freeze(job: Job, options: Options) -> Release:
     summary = summarise(taxonomy, items, places, options) | sources
     if not summary["levels"]:
         raise Refused("The labels are too coarse for every level of the taxonomy. Add a level that fits them.")
-    release = project.releases.create(
-        job=job, version=(project.releases.aggregate(last=Max("version"))["last"] or 0) + 1,
-        folds=options.folds, seed=options.seed, created=created, taxonomy=project.scheme.definition,
-        summary=summary, statement=answers_of(project), moves=places.moves,
-    )  # fmt: skip
+    with locked(project.pk):
+        # Read again, since an erasure may have reached its examples meanwhile.
+        definition = project.guidelines.get(version=project.scheme.version).definition
+        release = project.releases.create(
+            job=job, version=(project.releases.aggregate(last=Max("version"))["last"] or 0) + 1,
+            folds=options.folds, seed=options.seed, created=created, taxonomy=definition,
+            summary=summary | peoples_words(project), statement=answers_of(project), moves=places.moves,
+        )  # fmt: skip
     written = 0
     for rows in _rows(release, items, places):
         with locked(project.pk):

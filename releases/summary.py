@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Max, Min
 
-from annotation.background import FEWEST, count_answered, summarise_background
+from annotation.background import summarise_background
 from annotation.taxonomy import Taxonomy, split
 from corpus.language import language_name
 from corpus.models import Batch, Project
@@ -106,22 +106,16 @@ def provenance(project: Project) -> dict[str, Any]:
         "formats": +formats,
         "file_rows": rows,
         "imported": [f"{day:%Y-%m-%d}" for day in days if day],
-        "exclusions": sorted(set(project.sources.exclude(excluded="").values_list("excluded", flat=True))),
         "consensus": {
             "annotators": project.annotators,
             "agreeing": project.scheme.agreeing or "all",
             "imported_votes": project.scheme.imported_rule,
         },
-        "background": _background(project),
     }
 
 
-def _background(project: Project) -> dict[str, Any]:
-    """Repeats the last version's counts until several more people have answered, or the difference between two
-    versions would give away a newcomer's answers."""
-    answered = count_answered(project)
-    last = project.releases.filter(ready=True).order_by("version").values_list("summary__background", flat=True).last()
-    if last and last["counts"] and abs(answered - last["answered"]) < FEWEST:
-        return dict(last)
+def peoples_words(project: Project) -> dict[str, Any]:
+    """Call under the project's lock, as the release is stored, so that no masking can come in between."""
     counts = [[str(ask), str(answer), size] for ask, shown in summarise_background(project) for answer, size in shown]
-    return {"answered": answered if counts else 0, "counts": counts}
+    reasons = project.sources.exclude(excluded="").values_list("excluded", flat=True)
+    return {"exclusions": sorted(set(reasons)), "background": {"counts": counts}}

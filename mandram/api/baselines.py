@@ -131,7 +131,7 @@ def list_mistakes(call: Call, version: int, job: int, cell: int) -> Any:
     result = get_object_or_404(_run(call, version, job)[0].results, pk=cell, state=Result.State.DONE)
     return call.page(
         find_mistakes(result),
-        lambda rows: ({"id": str(pk), "labels": true, "predicted": guess} for pk, true, guess in rows),
+        lambda rows: call.shown({"id": str(pk), "labels": true, "predicted": guess} for pk, true, guess in rows),
     )
 
 
@@ -152,7 +152,7 @@ def list_terms(call: Call, version: int) -> Any:
 def list_suspects(call: Call, version: int) -> Any:
     """The likeliest wrong label first."""
     ranked = suspects_of(_finished(release_of(call.member, version), "suspects"))
-    return call.page(ranked, lambda rows: suspect_data(ranked.filter(pk__in=[each.pk for each in rows])))
+    return call.page(ranked, lambda rows: call.shown(suspect_data(ranked.filter(pk__in=[x.pk for x in rows]))))
 
 
 @route("POST", "releases/<int:version>/suspects/", {"level": Text(default="")}, answers=shapes.Job, status=202)

@@ -75,7 +75,7 @@ def get_files(call: Call, version: int) -> Any:
 @route("GET", "releases/<int:version>/changes/", {"since": Count(help_text="Another version.")}, lists=Change)
 def list_changes(call: Call, version: int) -> Any:
     changes = compare(release_of(call.member, call.data["since"]), release_of(call.member, version)).changes
-    return call.page(changes, lambda rows: (each.as_data() for each in rows))
+    return call.page(changes, lambda rows: call.shown(each.as_data() for each in rows))
 
 
 @route("GET", "releases/<int:version>/shares/", lists=Share)

@@ -18,6 +18,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
+from annotation.votes import record_exposure
 from corpus.access import COORDINATORS, member_of
 from corpus.errors import Refused
 from corpus.models import Member, Project, Role
@@ -37,6 +38,12 @@ class Call:
     @property
     def project(self) -> Project:
         return self.member.project
+
+    def shown(self, rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+        """For rows that give away comments' labels, which keeps the caller's later votes on them out of alpha."""
+        rows = list(rows)
+        record_exposure(self.member, [int(row["id"]) for row in rows])
+        return rows
 
     def page(self, rows: QuerySet[Any] | Sequence[Any], show: Callable[[list[Any]], Iterable[Any]] = list) -> Any:
         """Rows of a table go on from an id, so that none is missed or repeated while others write."""

@@ -20,6 +20,8 @@ def invite(project: str, user: str, role: str, languages: str) -> Report:
     from mandram.serving import public_url
 
     member = add_member(find_project(project), user, role, listed(languages))
+    if member.user and member.user.has_usable_password():
+        click.echo(f"{member.alias} already has an account, and needs no link. This one would take it over.", err=True)
     url = public_url() + issue_link(member.user)
     return {"url": url, "user": member.alias}, url
 

@@ -20,7 +20,7 @@ from corpus.attempts import limited
 from corpus.errors import Refused
 from corpus.forms import whole_number
 from corpus.models import Identity
-from mandram.pages.signing_in import WRONG_CODE, PasswordForm
+from mandram.pages.signing_in import CODE_SECONDS, WRONG_CODE, PasswordForm
 
 
 def _act(request: HttpRequest, user: User) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def _act(request: HttpRequest, user: User) -> dict[str, Any]:
     if "revoke" in form:
         accounts.revoke_tokens(user, whole_number(form, "revoke"))
         return {}
-    if "code" in form:
+    if "code" in form and time.time() - request.session.get("adding_device", 0) < CODE_SECONDS:
         if not limited(user.username, address, lambda: two_factor.check_code(user, str(form["code"]), confirmed=False)):
             return {"device": two_factor.unconfirmed_device(user), "error": WRONG_CODE}
         return {}
@@ -40,11 +40,11 @@ def _act(request: HttpRequest, user: User) -> dict[str, Any]:
         case "password":
             if not (new := PasswordForm(form)).is_valid():
                 raise Refused(str(new.errors["password"][0]))
-            user.set_password(new.cleaned_data["password"])
-            user.save(update_fields=["password"])
+            accounts.change_password(user, new.cleaned_data["password"])
             update_session_auth_hash(request, user)
         case "two-factor" if not two_factor.has_two_factor(user):
             two_factor.begin_two_factor(user)
+            request.session["adding_device"] = time.time()
             return {"device": two_factor.unconfirmed_device(user)}
         case "one-factor":
             two_factor.end_two_factor(user)

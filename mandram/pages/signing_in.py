@@ -18,6 +18,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.i18n import set_language
 
+from annotation.background import forget_background
 from corpus import accounts
 from corpus.access import client_address
 from corpus.attempts import limited
@@ -100,7 +101,9 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "notice.html", {"title": _("This link no longer works"), "text": text}, status=404)
     form = PasswordForm(request.POST or None)
     if form.is_valid():
-        login(request, accounts.use_link(link, form.cleaned_data["password"], request.POST.get("alias", "")))
+        user = accounts.use_link(link, form.cleaned_data["password"], request.POST.get("alias", ""))
+        forget_background(user)
+        login(request, user)
         return redirect("projects")
     return render(request, "accounts/join.html", {"form": form, "invited": link.user})
 

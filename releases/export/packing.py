@@ -2,7 +2,7 @@
 
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,11 @@ from typing import Any
 import orjson
 from django.conf import settings
 
+from adjudication.models import Decision
 from annotation.guidelines import as_markdown
+from annotation.schemes import edit_definition
 from corpus.audit_log import record
+from corpus.erasure import unquote
 from corpus.errors import Refused
 from corpus.models import Event
 from corpus.readers.release import FORMAT, MANIFEST
@@ -24,6 +27,13 @@ from releases.files import check_variant
 from releases.models import Release
 
 
+def _without_withdrawn(release: Release) -> Callable[[str], str]:
+    """A decided comment can be made an example in the guidelines, and be held or excluded afterwards."""
+    decided = Decision.objects.filter(session__project=release.project_id, task__state__in=["held", "excluded"])
+    quotes = sorted(decided.values_list("task__comment__text", "task__comment__tokens"))
+    return lambda note: unquote(note, quotes, "[WITHDRAWN]")
+
+
 class Export(Spool):
     def __init__(self, release: Release, ids_only: bool = False) -> None:
         super().__init__()
@@ -32,6 +42,8 @@ class Export(Spool):
             with snapshot():
                 # Erasure may have reached its taxonomy or statement since the caller read it.
                 release.refresh_from_db()
+                self.unquote = _without_withdrawn(release)
+                release.taxonomy = edit_definition(release.taxonomy, self.unquote)
                 data = Data(release, self, ids_only)
                 data.write()
                 self._describe(data)
@@ -61,7 +73,7 @@ class Export(Spool):
             self.write("taxonomy.toml", data.taxonomy.as_file().encode())
             guideline = project.guidelines.filter(created__lte=release.created).order_by("version").last()
             if guideline and (guideline.text or set(release.summary["drawn"]) != {"imported"}):
-                self.write("guidelines.md", as_markdown(guideline).encode())
+                self.write("guidelines.md", self.unquote(as_markdown(guideline)).encode())
         for name, content in release.attachments.values_list("name", "content"):
             self.write(name, bytes(content))
         self.write("CITATION.cff", metadata.citation_file(release))

@@ -37,7 +37,7 @@ def fill(apps: Any, _: Any) -> None:
             "splits": {part: splits[part] for part in ("train", "dev", "test")},
             "drawn": dict(gold.values_list("drawn").annotate(Count("id"))),
             "released": {language: row for language, *row in sizes},
-            "background": {"answered": 0, "counts": []},
+            "background": {"counts": []},
             # These were not recorded.
             **{name: {} for name in ("raw", "annotators", "formats", "file_rows")},
             **{name: [] for name in ("posted", "imported", "labelled", "prevalence")},

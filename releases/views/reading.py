@@ -4,6 +4,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
 from annotation.schemes import parse
+from annotation.votes import record_exposure
 from corpus.access import COORDINATORS, project_page
 from corpus.forms import whole_number
 from corpus.models import Comment, Member
@@ -66,6 +67,7 @@ def comparison(request: HttpRequest, member: Member) -> HttpResponseBase:
         return StreamingHttpResponse(lines, "text/csv; charset=utf-8", headers=_attachment(name))
     changed = [each for each in found.changes if each.change != "added"][:SHOWN_CHANGES]
     comments = Comment.objects.in_bulk([each.comment for each in changed])
+    record_exposure(member, list(comments))
     rows = []
     for pk, change, *values in changed:
         if change in ("label", "removed"):

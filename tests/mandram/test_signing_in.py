@@ -11,6 +11,7 @@ from django.test import Client
 from django.utils import timezone
 from django_otp.oath import totp
 
+from annotation.models import Labeller
 from corpus.accounts import issue_link
 from corpus.models import Attempt, Event, Identity, Token
 from releases.sharing import issue_share
@@ -152,3 +153,38 @@ def test_the_deployment_check_is_clean_behind_a_proxy(tmp_path):
     command = [sys.executable, "-m", "django", "check", "--deploy", "--settings", "mandram.settings"]
     result = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert result.stdout + result.stderr == "System check identified no issues (0 silenced).\n"
+
+
+def link_for(coordinator, person):
+    found = re.search(r"/join/[\w-]+/", coordinator.post(f"people/{person.member.pk}/", link="").text)
+    return found and found[0]
+
+
+def test_a_link_is_judged_again_when_it_is_used_and_never_shows_a_background(make_study, study, anbu):
+    path = link_for(study.owner, anbu)
+    elsewhere = make_study("other").person("anbu").member
+    assert Client().get(path).status_code == 404
+    elsewhere.delete()
+    Labeller.objects.update(background={"community": "yes"})
+    assert Client().post(path, {"password": PASSWORD}).status_code == 302
+    assert list(Labeller.objects.values_list("background", flat=True)) == [{}]
+    assert study.project.events.last().detail == "A link was used to recover the account of anbu"
+
+
+def test_a_coordinator_cannot_take_anothers_account_by_demoting_them(study, anbu):
+    for role in ("coordinator", "annotator"):
+        study.owner.post(f"people/{anbu.member.pk}/", role=role, active="on")
+        assert not link_for(study.owner, anbu)
+
+
+def test_a_second_factor_left_half_made_cannot_be_finished_by_someone_else(anbu):
+    key = re.search(r'id="key">(\w+)', change(anbu, "two-factor").text)[1]
+    sign_in(client=(later := Client()))
+    assert key not in later.post("/account/", {"code": "1"}).text
+    later.post("/account/", {"code": totp(b32decode(key))})
+    assert sign_in().url == "/"
+
+
+def test_an_alias_ignores_case_beyond_ascii(study):
+    Client().post(issue_link(study.person("ángel").member.user), {"password": PASSWORD})
+    assert sign_in(alias="ÁNGEL").status_code == 302

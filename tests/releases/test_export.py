@@ -9,7 +9,10 @@ from django.test import Client
 from django.utils import timezone
 
 from adjudication import sessions
+from adjudication.decisions import add_to_guidelines
+from adjudication.models import Decision
 from annotation.quality import set_aside
+from annotation.queueing import hold_comment
 from corpus.errors import Refused
 from mandram import curation
 from releases.export.packing import write_release
@@ -216,3 +219,16 @@ def test_only_an_earlier_release_is_written_over(study, tmp_path):
             write_release(release, out)
     written = [write_release(release, tmp_path / "new.zip") and (tmp_path / "new.zip").read_bytes() for _ in range(2)]
     assert written[0] == written[1]
+
+
+def test_a_held_example_and_a_masked_name_in_a_reason_leave_every_file(study):
+    study.vote_as({"he lives by the old mill": [HD, HD, HT], "one": [NONE] * 3, "two": [HD] * 3})
+    sessions.decide(study.session(), 0, study.owner.member, [HD], "")
+    add_to_guidelines(Decision.objects.get())
+    study.add("elsewhere", name="other.csv")
+    curation.exclude_source(study.comment("elsewhere").source, "at the wish of quillon")
+    everything = "".join(files_of(release := study.freeze()).values())
+    assert everything.count("old mill") > 3 and "quillon" in everything
+    hold_comment(study.comment("mill"), "a test")
+    curation.mask_name(study.project, "quillon")
+    assert not re.search("old mill|quillon", "".join(files_of(release).values()))
