@@ -2,20 +2,19 @@
 
 import os
 import pickle
-import signal
-import threading
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing import get_context, parent_process
+from multiprocessing import get_context
 from multiprocessing.connection import Connection
 from typing import Any
 
 from baselines.evaluation import Fold
 from baselines.recipes import Recipe
 from corpus.errors import Refused
+from corpus.parallel import stand_back
 
 NICENESS = 10
 
@@ -114,9 +113,7 @@ class Trainer:
 
 
 def _serve(pipe: Connection) -> None:
-    os.nice(max(NICENESS - os.nice(0), 0))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    stand_back(NICENESS)
     # A library's warning may quote a comment, and its progress bar would spoil a command's JSON.
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
@@ -146,9 +143,3 @@ def _limit_torch(task: Task) -> None:
 
             asked = os.environ.get("OMP_NUM_THREADS", "")
             torch.set_num_threads(task.threads or (asked.isdigit() and int(asked)) or os.cpu_count() or 1)
-
-
-def _end_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os._exit(0)

@@ -19,11 +19,15 @@ _pool: ProcessPoolExecutor | None = None
 _starting = threading.Lock()
 
 
-def _become_helper(warm_up: Callable[[], object]) -> None:
-    # People who are labelling come first, and Ctrl-C is the parent's to handle.
-    os.nice(5)
+def stand_back(niceness: int) -> None:
+    """For a child process: people who are labelling come first, and Ctrl-C is the parent's to handle."""
+    os.nice(max(niceness - os.nice(0), 0))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _become_helper(warm_up: Callable[[], object]) -> None:
+    stand_back(5)
     warm_up()
 
 

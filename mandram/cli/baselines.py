@@ -78,15 +78,9 @@ def baseline(
 
 def _find_release(name: str, version: int | None) -> "Release":
     from corpus.projects import find_project
-    from releases.freezing import latest_release
+    from releases.freezing import find_release
 
-    project = find_project(name)
-    release = project.releases.filter(ready=True, version=version).first() if version else latest_release(project)
-    if not release:
-        raise Refused(
-            f"{name} has no release{f' {version}' if version else ''} to train on. Make one with `mandram release`."
-        )
-    return release
+    return find_release(find_project(name), version or None)
 
 
 def _find_extra(named: str | None) -> "Release | None":
