@@ -11,7 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 LAPTOP, PHONE = {"width": 1280, "height": 760}, {"width": 360, "height": 700}
 HERE = re.compile(r"(blob:)?http://(127\.0\.0\.1|localhost)[:/]|data:")
 PASSWORD = "correct horse battery"
-expect.set_options(timeout=30_000)
+# Training runs at a low priority, and so is slow beside other tests.
+expect.set_options(timeout=150_000)
 
 
 class Browser:

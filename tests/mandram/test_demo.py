@@ -15,7 +15,6 @@ PAGES = {
     "consensus": "consensus/", "labels": "agreement/?tab=labels", "annotators": "agreement/?tab=annotators",
     "statement": "releases/statement/", "log": "log/",
     "suites": "baselines/suites/", "result": "baselines/result/?id=2", "terms": "baselines/terms/",
-
     "compare": "releases/compare/?old=1&new=1", "trends": "agreement/?tab=trends",
 }  # fmt: skip
 
@@ -47,6 +46,7 @@ def test_one_person_tries_every_role(tmp_path, browser):
             ("steering", "Turn on", "Prevalence is how common"),
         ):
             page.goto(f"{install.url}/p/demo-study/{name}/")
+            page.locator("[name=level]").select_option("3")
             page.get_by_role("button", name=button).click()
             expect(page.get_by_text(outcome).first).to_be_visible()
             check_page(page, name)
