@@ -1,20 +1,21 @@
 """Reads a release for training. Every cell reads it afresh, so an erasure or a mask applies from the next cell."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from functools import cache
 
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from django.db.models import Case, F, QuerySet, When
 
 from annotation.schemes import parse
 from annotation.taxonomy import Level, Taxonomy, join, split
 from baselines.evaluation import EXTRA, Data, Example
 from baselines.metrics import Labels
 from corpus.models import ALL
-from releases.files import readable_items
+from releases.files import count_labelled, readable_items
 from releases.models import Release, ReleaseItem
 
-RANDOM = Q(sampled=True)
-IS_RANDOM = ExpressionWrapper(RANDOM, BooleanField())
+# A prime, and its golden section.
+LOTS, SCATTER = 1_000_003, 618_036
 
 
 def gold_items(release: Release) -> QuerySet[ReleaseItem]:
@@ -40,7 +41,7 @@ def read_data(
 ) -> Data:
     labels = labeller(parse(release.taxonomy), level)
     items = gold_items(release).filter(language=language)
-    rows = items.values_list("comment", "comment__text", "choice", "fold", "group", IS_RANDOM)
+    rows = items.values_list("comment", "comment__text", "choice", "fold", "group", "sampled")
     examples = [
         Example(pk, text, labels(choice), fold or 0, group, random or not random_only)
         for pk, text, choice, fold, group, random in rows
@@ -50,6 +51,24 @@ def read_data(
         fits = classes and (level.multi_label or len(classes) == 1)
         examples.append(Example(pk, text, classes if fits else None, EXTRA, group))
     return Data(examples, level.keys, level.multi_label)
+
+
+def read_sample(release: Release, language: str, level: Level, most: int) -> list[tuple[str, Labels]]:
+    """About `most` texts from all through the release, with one of each group of copies. Rare classes stay whole."""
+    labels, sizes, choices = labeller(parse(release.taxonomy), level), Counter[Labels](), defaultdict(set)
+    for stratum, size in count_labelled(release).items():
+        if stratum.language == language and (classes := labels(stratum.choice)):
+            sizes[classes] += size
+            choices[classes].add(stratum.choice)
+    lots: dict[str, int] = {}
+    for left, (classes, size) in zip(range(len(sizes), 0, -1), reversed(sizes.most_common()), strict=True):
+        most -= (taken := min(size, most // left))
+        lots |= dict.fromkeys(choices[classes], LOTS * taken // size)
+    # Ids are scattered first, since a file's order may repeat with any period.
+    items = gold_items(release).filter(language=language).alias(lot=F("comment") * SCATTER % LOTS)
+    drawn = items.filter(lot__lt=Case(*(When(choice=choice, then=lot) for choice, lot in lots.items()), default=0))
+    rows = drawn.values_list("group", "choice", "comment__text")
+    return list({(group, choice): (text, labels(choice) or ()) for group, choice, text in rows}.values())
 
 
 def extra_rows(

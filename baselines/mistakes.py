@@ -1,6 +1,7 @@
 """The comments that a model got wrong. Only their ids are stored: the text is read as it now stands."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import orjson
@@ -11,8 +12,7 @@ from annotation.votes import COUNTED, record_exposure, spread
 from baselines.models import Result
 from corpus.context import in_context
 from corpus.models import Member
-from corpus.sql import chunks
-from releases.files import readable_items
+from releases.files import withdrawn_items
 
 SPAN = 1
 
@@ -25,16 +25,16 @@ class Mistake(NamedTuple):
 
 def find_mistakes(result: Result, missed: str = "", invented: str = "") -> list[Mistake]:
     """Those where the class `missed` is true but was not predicted, and `invented` was predicted but is not true."""
-    found = sorted(
+    gone = set(withdrawn_items(result.release).values_list("comment", flat=True))
+    found = (
         Mistake(pk, truth, predicted)
         for answers in result.folds.values_list("answers", flat=True)
         for truth, predicted, _, ids in answers
         if missed in {"", *truth} - {*predicted} and invented in {"", *predicted} - {*truth}
         for pk in ids
+        if pk not in gone
     )
-    items = readable_items(result.release).values_list("comment", flat=True)
-    readable = {pk for chunk in chunks(each.comment for each in found) for pk in items.filter(comment__in=chunk)}
-    return [each for each in found if each.comment in readable]
+    return sorted(found, key=itemgetter(0))
 
 
 def show_mistakes(member: Member, result: Result, mistakes: Sequence[Mistake]) -> list[dict[str, Any]]:

@@ -6,18 +6,18 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from django.conf.locale import LANG_INFO
-from django.db.models import Count, Sum
 
 from annotation.sampling import SMALLEST_SAMPLE
 from annotation.schemes import parse
 from annotation.taxonomy import Level
-from baselines.datasets import IS_RANDOM, extra_rows, gold_items, labeller
+from baselines.datasets import extra_rows, gold_items, labeller
 from baselines.estimates import Size, extracting_seconds, fitting_seconds
 from baselines.models import Result
 from baselines.suites import Suite, presets
 from corpus.errors import Refused
 from corpus.language import language_name, sort_languages
 from corpus.models import ALL
+from releases.files import count_labelled
 from releases.models import Release
 
 
@@ -63,34 +63,34 @@ def scope_title(language: str, level: Level) -> str:
 def find_scopes(release: Release, random_only: bool = False) -> tuple[list[Scope], list[str]]:
     """What can be trained on, and a note on each thing that cannot."""
     taxonomy, released = parse(release.taxonomy), [level["name"] for level in release.summary["levels"]]
-    counted = gold_items(release).order_by().annotate(random=IS_RANDOM).values("language", "choice", "fold", "random")
-    by_language: dict[str, list[Any]] = defaultdict(list)
-    for row in counted.annotate(size=Count("id"), words=Sum("comment__tokens")):
-        by_language[row["language"]].append(row)
-    sampled = sum(row["size"] for rows in by_language.values() for row in rows if row["random"])
+    counted, by_language = count_labelled(release), defaultdict(list)
+    for stratum in counted:
+        by_language[stratum.language].append(stratum)
+    sampled = sum(size for stratum, size in counted.items() if stratum.sampled)
     if random_only and sampled < SMALLEST_SAMPLE:
         raise Refused(f"There is no random sample to score on: it has {sampled} comments, and needs {SMALLEST_SAMPLE}.")
     scopes, notes = [], []
     for language in filter(by_language.__contains__, release.project.languages or [ALL]):
         written_in = _main_language(release) if language == ALL else language
-        levels = taxonomy.usable_levels(row["choice"] for row in by_language[language])
+        levels = taxonomy.usable_levels(row.choice for row in by_language[language])
+        comments, words, _ = release.summary["released"][language]
         for level in (each for each in levels if each.name in released):
             labels = labeller(taxonomy, level)
-            rows = [row for row in by_language[language] if labels(row["choice"])]
-            scored = [row for row in rows if row["random"] or not random_only]
+            rows = [row for row in by_language[language] if labels(row.choice)]
+            scored = [row for row in rows if row.sampled or not random_only]
             sizes: Counter[Any] = Counter()
             for row in rows:
-                sizes[labels(row["choice"])] += row["size"]
-            if len(sizes) < 2 or len({row["fold"] for row in scored}) < 2 or sizes.total() < release.folds:
+                sizes[labels(row.choice)] += counted[row]
+            if len(sizes) < 2 or len({row.fold for row in scored}) < 2 or sizes.total() < release.folds:
                 why = "it has one class, or too few comments" + " drawn at random" * random_only
                 notes.append(f"Nothing was trained on {scope_title(language, level)}: {why}.")
                 continue
-            size = Size(
-                comments=sizes.total(), words=sum(row["words"] for row in rows), folds=release.folds,
+            extent = Size(
+                comments=sizes.total(), words=words * sizes.total() // comments, folds=release.folds,
                 classes=len({key for keys in sizes for key in keys}), multi_label=level.multi_label,
                 balanced=len(sizes) * max(sizes.values()) / sizes.total(),
             )  # fmt: skip
-            scopes.append(Scope(language, written_in, level, size, sum(row["size"] for row in scored)))
+            scopes.append(Scope(language, written_in, level, extent, sum(counted[row] for row in scored)))
     if not scopes:
         raise Refused("There is nothing to train on: no language in this release has two classes in two folds.")
     return scopes, notes

@@ -21,7 +21,7 @@ from baselines.significance import Comparison, compare
 from corpus.errors import Refused
 from corpus.language import language_name
 from corpus.models import ALL, Job
-from corpus.tables import KINDS, Table, as_plain_markdown
+from corpus.tables import KINDS, Chance, Table, as_plain_markdown
 from releases.models import Attachment, Release
 
 VERDICTS = {True: "Behind the best", False: "Could be chance"}
@@ -145,7 +145,7 @@ def _lines(row: Row, labels: dict[str, Label]) -> Iterator[tuple[str, list[Any]]
     spread = row.spread
     yield "scores", [*map(scores.get, METRICS), spread["macro_f1"], result.items]
     yield "spread", [*map(spread.get, METRICS)]
-    yield "tests", [*((test.gain, *test.p_values) if test else [None] * 4), row.verdict]
+    yield "tests", [*((test.gain, *map(Chance, test.p_values)) if test else [None] * 4), row.verdict]
     names = [labels[each["key"]].name for each in scores["per_class"]]
     for at, each in enumerate(scores["per_class"]):
         if each["support"]:

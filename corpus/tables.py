@@ -22,7 +22,13 @@ def as_plain_latex(text: str) -> str:
     return text.translate(str.maketrans(LATEX | {"–": "--", "\n": " "}))
 
 
+class Chance(float):
+    """A p-value, which rounding must not turn into zero."""
+
+
 def _shown(value: Any) -> str:
+    if isinstance(value, Chance) and value < 0.001:
+        return "< 0.001"
     if isinstance(value, float):
         return f"{value:.3f}".replace("-0.000", "0.000")
     return "–" if value is None else f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,8 +1,8 @@
 """What changed between two versions."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from annotation.schemes import parse
@@ -19,6 +19,8 @@ KINDS = {
     "fold": "In another fold",
     "split": "In another split",
 }
+FIELDS = {"label": "choice", "language": "language", "fold": "fold", "split": "split"}
+EVERYTHING = 2**62
 
 
 class Change(NamedTuple):
@@ -71,25 +73,40 @@ class Comparison:
         ]
 
 
-def compare(old: Release, new: Release) -> Comparison:
-    """Of the labelled comments. A dispute that has since been settled counts as added."""
-    return Comparison(old, new, sorted(_changes(old, new), key=lambda each: each[:2]))
+def compare(old: Release, new: Release, after: int = 0, most: int = EVERYTHING) -> Comparison:
+    """Of the labelled comments. A dispute that has since been settled counts as added.
 
-
-def _changes(old: Release, new: Release) -> Iterator[Change]:
-    both = """
-        FROM releases_releaseitem a
-        LEFT JOIN releases_releaseitem b ON b.release_id = %s AND b.comment_id = a.comment_id AND b.fold IS NOT NULL
-        WHERE a.release_id = %s AND a.fold IS NOT NULL
+    `after` and `most` keep only the changes to the first few changed comments beyond an id.
     """
-    for pk, choice in fetch(f"SELECT a.comment_id, a.choice {both} AND b.id IS NULL", old.pk, new.pk):
-        yield Change(pk, "added", None, choice)
-    fields = {"label": "choice", "language": "language", "fold": "fold", "split": "split"}
-    pairs = ", ".join(f"a.{column}, b.{column}" for column in fields.values())
-    differs = " OR ".join(f"a.{column} <> b.{column}" for column in fields.values())
-    for pk, *values in fetch(f"SELECT a.comment_id, {pairs} {both} AND (b.id IS NULL OR {differs})", new.pk, old.pk):
-        if values[1] is None:
-            yield Change(pk, "removed", values[0], None)
-        else:
-            changes = zip(fields, values[::2], values[1::2], strict=True)
-            yield from (Change(pk, *change) for change in changes if change[1] != change[2])
+    pairs = ", ".join(f"b.{column}, a.{column}" for column in FIELDS.values())
+    differs = " OR ".join(f"a.{column} <> b.{column}" for column in FIELDS.values())
+    rows = _beside(new, old, pairs, f"b.id IS NULL OR {differs}", (after, EVERYTHING), most)
+    changes = [change for pk, *values in rows for change in _differences(pk, values)]
+    # The second pass is spared where the sizes show that it would find nothing.
+    kept = new.summary["items"] - sum(each.change == "added" for each in changes)
+    if after or len(rows) == most or kept != old.summary["items"]:
+        among = after, rows[-1][0] if len(rows) == most else EVERYTHING
+        changes += (
+            Change(pk, "removed", was, None) for pk, was in _beside(old, new, "a.choice", "b.id IS NULL", among, most)
+        )
+    first = set(sorted({each.comment for each in changes})[:most])
+    return Comparison(old, new, sorted((each for each in changes if each.comment in first), key=itemgetter(0, 1)))
+
+
+def _beside(a: Release, b: Release, columns: str, test: str, among: tuple[int, int], most: int) -> list[Any]:
+    return fetch(
+        f"""
+        SELECT a.comment_id, {columns} FROM releases_releaseitem a
+        LEFT JOIN releases_releaseitem b ON b.release_id = %s AND b.comment_id = a.comment_id AND b.fold IS NOT NULL
+        WHERE a.release_id = %s AND a.comment_id > %s AND a.comment_id <= %s AND a.fold IS NOT NULL AND ({test})
+        ORDER BY a.comment_id LIMIT %s
+        """,
+        *(b.pk, a.pk, *among, most),
+    )
+
+
+def _differences(pk: int, values: list[Any]) -> list[Change]:
+    """`values` has each field before and after."""
+    if values[0] is None:
+        return [Change(pk, "added", None, values[1])]
+    return [Change(pk, *each) for each in zip(FIELDS, values[::2], values[1::2], strict=True) if each[1] != each[2]]

@@ -1,14 +1,23 @@
 """What may still be shown of a release: erasure and later masking outrank it."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
 from corpus.errors import Refused
+from corpus.listing import own_comments
 from corpus.models import Comment
 from corpus.sql import chunks
 from releases.models import Release, ReleaseItem
+
+
+class Stratum(NamedTuple):
+    language: str
+    choice: str
+    fold: int
+    sampled: bool
 
 
 def readable_items(release: Release) -> QuerySet[ReleaseItem]:
@@ -29,15 +38,27 @@ def check_variant(release: Release, ids_only: bool) -> None:
         raise Refused(f"No comment in release {release.version} came with an id, so it has no ids-only variant.")
 
 
+def withdrawn_items(release: Release) -> QuerySet[ReleaseItem]:
+    """Those that are no longer readable. They are few, so they are found by index and then looked for in it."""
+    states = [each for each in Comment.State if each != Comment.State.READY]
+    return release.items.filter(comment__in=own_comments(release.project).filter(state__in=states))
+
+
+def count_labelled(release: Release) -> Counter[Stratum]:
+    """The readable items that have a label."""
+    gone = withdrawn_items(release).filter(fold__isnull=False).values_list(*Stratum._fields)
+    return Counter({Stratum(*kind): size for *kind, size in release.tally}) - Counter(
+        map(Stratum._make, gone.iterator())
+    )
+
+
 def amendments(release: Release) -> list[dict[str, str]]:
     """What has been erased, withdrawn or masked since the release was frozen."""
-    # The few comments that have changed are found by index, and only those are looked for in the release.
-    comments, states = release.project.comments, [each for each in Comment.State if each != Comment.State.READY]
-    changes = dict.fromkeys(comments.filter(amended__gt=release.created).values_list("id", flat=True), "masked")
-    for pk, state in comments.filter(context_only__in=[False], state__in=states).values_list("id", "state"):
+    masked = release.items.filter(comment__in=release.project.comments.filter(amended__gt=release.created))
+    changes = dict.fromkeys(masked.values_list("comment", flat=True), "masked")
+    for pk, state in withdrawn_items(release).values_list("comment", "comment__state"):
         changes[pk] = "erased" if state == Comment.State.ERASED else "withdrawn"
-    held = (release.items.filter(comment__in=ids).values_list("comment", flat=True) for ids in chunks(changes))
-    return [{"id": str(pk), "change": changes[pk]} for pk in sorted(chain.from_iterable(held))]
+    return [{"id": str(pk), "change": changes[pk]} for pk in sorted(changes)]
 
 
 def versions_holding(comments: Sequence[int]) -> list[int]:

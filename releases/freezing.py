@@ -22,7 +22,7 @@ from releases.models import Release, ReleaseItem
 from releases.options import SPLITS, Options
 from releases.placing import NOWHERE, Places, place
 from releases.statement import answers_of
-from releases.summary import peoples_words, provenance, summarise
+from releases.summary import peoples_words, provenance, summarise, tally
 
 COLUMNS = (
     *("release_id", "comment_id", "language", "choice", "rule", "drawn", "sampled"),
@@ -35,7 +35,7 @@ def start_freeze(project: Project, options: Options) -> Job:
 
 
 def ready_releases(project: Project) -> QuerySet[Release]:
-    return project.releases.filter(ready=True).defer("moves").order_by("version")
+    return project.releases.filter(ready=True).defer("moves", "tally").order_by("version")
 
 
 def latest_release(project: Project) -> Release | None:
@@ -80,12 +80,13 @@ def _freeze(job: Job, options: Options) -> Release:
     summary = summarise(taxonomy, items, places, options) | sources
     if not summary["levels"]:
         raise Refused("The labels are too coarse for every level of the taxonomy. Add a level that fits them.")
+    counts = tally(items, places)
     with locked(project.pk):
         # Read again, since an erasure may have reached its examples meanwhile.
         definition = project.guidelines.get(version=project.scheme.version).definition
         release = project.releases.create(
             job=job, version=(project.releases.aggregate(last=Max("version"))["last"] or 0) + 1,
-            folds=options.folds, seed=options.seed, created=created, taxonomy=definition,
+            folds=options.folds, seed=options.seed, created=created, taxonomy=definition, tally=counts,
             summary=summary | peoples_words(project), statement=answers_of(project), moves=places.moves,
         )  # fmt: skip
     written = 0

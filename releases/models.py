@@ -20,6 +20,8 @@ class Release(models.Model):
     statement = models.JSONField(default=dict)
     # Comments that a new copy pulled out of their earlier fold or split: [id, "fold" or "split", from, to].
     moves = models.JSONField(default=list)
+    # Its labelled items, counted: [language, choice, fold, sampled, how many].
+    tally = models.JSONField(default=list)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -93,6 +93,12 @@ def summarise(taxonomy: Taxonomy, items: Items, places: Places, options: Options
     }
 
 
+def tally(items: Items, places: Places) -> list[list[Any]]:
+    """As `Release.tally` has it."""
+    cells = zip((kind[:2] for kind in items.kinds), places.folds.tolist(), items.sampled.tolist(), strict=True)
+    return sorted([*kind, *rest, size] for (kind, *rest), size in Counter(cells).items() if kind[1])
+
+
 def provenance(project: Project) -> dict[str, Any]:
     """Where the comments and labels came from. It names no file or video, which would lead to the commenters."""
     batches = Batch.objects.filter(job__project=project, stored=True)

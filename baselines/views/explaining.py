@@ -1,6 +1,5 @@
 """What lies behind a score: one model's figures and mistakes, and the terms that mark each class."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -13,8 +12,8 @@ from django.views.decorators.http import require_safe
 from annotation.schemes import parse
 from annotation.taxonomy import Level
 from baselines.charts import bar_chart, word_cloud
-from baselines.datasets import gold_items, labeller, level_of
-from baselines.metrics import METRICS, Labels
+from baselines.datasets import level_of, read_sample
+from baselines.metrics import METRICS
 from baselines.mistakes import find_mistakes, show_mistakes
 from baselines.models import Result
 from baselines.tables import Row, settings_of
@@ -28,7 +27,7 @@ from releases.models import Release
 PAGE = 20
 TERMS = 60
 # Terms are counted while the reader waits.
-COMMENTS_PER_CHOICE = 5000
+SAMPLED = 7000
 MEANINGS = {
     "macro_f1": "The classes' F1, each class counting the same. Report this one.",
     "macro_precision": "How often a prediction is right, each class counting the same.",
@@ -108,16 +107,7 @@ def terms_page(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 def terms_of(release: Release, language: str, level: Level) -> dict[str, list[Term]]:
-    return telling_terms(_comments(release, language, level), level.keys, TERMS)
-
-
-def _comments(release: Release, language: str, level: Level) -> Iterator[tuple[str, Labels]]:
-    """One of each group of copies, so that a pasted comment counts once."""
-    items, labels = gold_items(release).filter(language=language), labeller(parse(release.taxonomy), level)
-    for choice in items.order_by().values_list("choice", flat=True).distinct():
-        if classes := labels(choice):
-            texts = dict(items.filter(choice=choice).values_list("group", "comment__text")[:COMMENTS_PER_CHOICE])
-            yield from ((text, classes) for text in texts.values())
+    return telling_terms(read_sample(release, language, level, SAMPLED), level.keys, TERMS)
 
 
 urlpatterns = [

@@ -12,7 +12,6 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.schemes import parse
 from baselines.catalogue import find_suite, pretrained, suite_files
-from baselines.datasets import RANDOM, gold_items
 from baselines.estimates import in_words
 from baselines.kinds import PRETRAINED
 from baselines.models import Result
@@ -159,7 +158,7 @@ def suites(request: HttpRequest, member: Member) -> HttpResponse:
         "release": release,
         "cards": cards,
         "problems": problems,
-        "has_random": gold_items(release).filter(RANDOM).exists(),
+        "has_random": bool(release.summary["sampled"]),
         "others": [(other, parse(other.taxonomy).children[""]) for other in other_releases(member, release)],
     }
     return render(request, "baselines/suites.html", context)

@@ -74,8 +74,11 @@ def get_files(call: Call, version: int) -> Any:
 
 @route("GET", "releases/<int:version>/changes/", {"since": Count(help_text="Another version.")}, lists=Change)
 def list_changes(call: Call, version: int) -> Any:
-    changes = compare(release_of(call.member, call.data["since"]), release_of(call.member, version)).changes
-    return call.page(changes, lambda rows: call.shown(each.as_data() for each in rows))
+    """A page has all the changes to `limit` comments."""
+    old, new, limit = release_of(call.member, call.data["since"]), release_of(call.member, version), call.data["limit"]
+    changes = compare(old, new, call.data["after"], limit).changes
+    full = len({each.comment for each in changes}) == limit
+    return call.paged(call.shown(each.as_data() for each in changes), changes[-1].comment if full else None)
 
 
 @route("GET", "releases/<int:version>/shares/", lists=Share)

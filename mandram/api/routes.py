@@ -57,8 +57,11 @@ class Call:
         else:
             found = list(rows[after : after + limit + 1])
             cursor = after + limit if len(found) > limit else None
+        return self.paged(show(found[:limit]), cursor)
+
+    def paged(self, results: Iterable[Any], cursor: int | None) -> dict[str, Any]:
         following = cursor and replace_query_param(self.request.build_absolute_uri(), "after", cursor)
-        return {"results": list(show(found[:limit])), "next": following}
+        return {"results": list(results), "next": following}
 
 
 @dataclass

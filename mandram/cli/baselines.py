@@ -110,6 +110,8 @@ def _overrides(setting: str, asked: dict[str, Any]) -> dict[str, str]:
         if not name:
             raise Refused(f"Give --{setting} a hub id or a path.")
         names[key] = pretrained(setting).get(name) or located(name, Path.cwd())
+        if names[key].startswith("/") and not Path(names[key]).exists():
+            raise Refused(f"There is no file or folder {names[key]}, which --{setting} names.")
     return names
 
 

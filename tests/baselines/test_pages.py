@@ -7,14 +7,16 @@ from django.conf import settings
 from annotation.models import Exposure
 from annotation.taxonomy import Taxonomy
 from baselines.charts import CLOUD_WIDTH, word_cloud
+from baselines.datasets import level_of, read_sample
 from baselines.models import Result
 from baselines.runs import start_suite
 from baselines.terms import telling_terms
 from corpus.jobs import finish_job
+from corpus.tables import Chance, Table
 from mandram import curation
 from tests.baselines.made_up import load, suite_of, write_vectors
 from tests.baselines.test_runs import QUICK
-from tests.study import files_of, scrape
+from tests.study import files_of, scrape, table
 
 MARKUP = "=<b>A & B</b>"
 TAXONOMY = Taxonomy({"labels": [{"key": "a", "name": MARKUP}, {"key": "b"}]})
@@ -127,3 +129,18 @@ def test_another_projects_runs_results_and_releases_are_not_found(make_study, st
     assert other.owner.get("baselines/result/", id=result.pk).status_code == 404
     assert other.owner.post(f"baselines/?run={result.job_id}", action="cancel").status_code == 404
     assert other.owner.post("baselines/suites/", suite="default", extra=study.release.pk).status_code == 404
+
+
+def test_a_sample_has_rare_classes_whole_and_the_rest_from_all_through(make_study):
+    study = make_study(taxonomy=TAXONOMY)
+    study.load(table(["text", "label"], *([f"remark {number}", "ab"[number % 100 > 0]] for number in range(1000))))
+    release = study.freeze()
+    sample = read_sample(release, "all", level_of(release, "2"), 110)
+    rare, common = ([int(text.split()[1]) for text, labels in sample if labels == (key,)] for key in "ab")
+    assert rare == list(range(0, 1000, 100))
+    assert all(8 <= sum(number // 100 == tenth for number in common) <= 12 for tenth in range(10))
+
+
+def test_a_tiny_p_value_is_not_printed_as_zero():
+    figures = Table("tests", "", "", ["Gap", "p"], [[0.0001, Chance(0.0001)]])
+    assert b"| 0.000 | \\< 0.001 |" in figures.as_file("md") and b"0.0001,0.0001" in figures.as_file("csv")

@@ -17,6 +17,7 @@ from releases import gathering
 from releases.checklist import checklist
 from releases.comparing import compare
 from releases.export.packing import write_release
+from releases.files import count_labelled
 from releases.options import Options
 from releases.tables import loss_table
 from tests.study import HD, HOPE, HT, NONE, TD, files_of, rows_of, scrape, table
@@ -200,6 +201,22 @@ def test_two_versions_are_compared(study):
     page = study.owner.get("releases/compare/", old=1, new=2).text
     assert "Homophobic derogation → Homophobic threatening" in page and "goes</p>" not in page
 
+    address, pages = "/api/v1/projects/study/releases/2/changes/?since=1&limit=1", []
+    while address:
+        pages.append(found := study.owner.client.get(address).json())
+        address = found["next"]
+    assert [[row["change"] for row in each["results"]] for each in pages] == [["label"], ["removed"], ["added"], []]
+
+
+def test_a_releases_counts_leave_out_what_has_since_been_withdrawn(study):
+    study.load(remarks(range(10)))
+    release = study.freeze()
+    hold_comment(study.comment("remark 5"), "a test")
+    sizes = Counter()
+    for stratum, size in count_labelled(release).items():
+        sizes[stratum.choice] += size
+    assert sizes == {HD: 1, NONE: 8}
+
 
 def test_a_newcomers_background_cannot_be_read_from_two_versions(study):
     def answer(people, community):
@@ -224,8 +241,11 @@ def test_a_release_frozen_before_there_were_splits_opens_whole(study):
     release.summary = old | {"rewordings": False, "consensus": {"agreeing": "all", "imported_votes": "unanimous"}}
     release.save()
     release.items.update(split="")
-    for target in ("0002_splits_and_sharing", "0003_fill_earlier_releases"):
+    for target in ("0002_splits_and_sharing", "0004_tally"):
         MigrationExecutor(connection).migrate([("releases", target)])
+    tally = release.tally
+    release.refresh_from_db()
+    assert release.tally == tally and sum(row[-1] for row in tally) == 20
     rows = rows_of(release)
     assert [(row["id"], row["label_7"], row["fold"]) for row in rows] == before
     assert Counter(row["split"] for row in rows) == release.summary["splits"] == {"train": 12, "dev": 4, "test": 4}
