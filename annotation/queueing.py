@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from annotation import routing
 from annotation.models import Assignment, Lane, Round, Task
+from corpus import ledger
 from corpus.importing.batches import first_unfinished_id
 from corpus.language import OTHER
 from corpus.models import Comment, Project
@@ -144,4 +145,10 @@ def exact_copies(comment: Comment) -> QuerySet[Comment]:
 
 def hold_comment(comment: Comment, reason: str) -> None:
     ready = exact_copies(comment).filter(state=Comment.State.READY)
+    record_hold(comment.project, ready, held=True)
     update_comments(comment.project, ready, state=Comment.State.HELD, held_reason=reason)
+
+
+def record_hold(project: Project, comments: QuerySet[Comment], held: bool) -> None:
+    if keys := list(comments.values_list("key", flat=True)):
+        ledger.record(project, ledger.HOLD, about=keys, held=held)

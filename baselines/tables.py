@@ -89,6 +89,12 @@ class Section:
         return [self.labels[key].name for row in self.done[:1] for key in row.scores["rare_classes"]]
 
     @property
+    def learnt_nothing(self) -> bool:
+        """No model is clearly better than always guessing the commonest class."""
+        guess = next((row for row in self.done if row.result.model == "majority"), None)
+        return bool(guess and guess.verdict in ("Best", VERDICTS[False]))
+
+    @property
     def done(self) -> list[Row]:
         return [row for row in self.rows if row.result.state == Result.State.DONE]
 

@@ -15,12 +15,14 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from corpus import ledger
 from corpus.access import may_manage_account
 from corpus.attempts import forgive
 from corpus.audit_log import record
 from corpus.errors import Refused
 from corpus.language import check_code
 from corpus.models import Event, Identity, Link, Member, Project, Role
+from corpus.projects import hasher_for
 from corpus.sql import locked
 from corpus.two_factor import end_two_factor
 
@@ -83,6 +85,8 @@ def add_member(
 
 
 def record_role(member: Member) -> None:
+    alias = ledger.digest(hasher_for(member.project), member.alias)
+    ledger.record(member.project, ledger.MEMBER, about=[alias], role=member.role, active=member.active)
     standing = f"is now {member.role}" if member.active else "has left"
     record(member.project_id, Event.Action.ROLE, f"{member.alias} {standing}")
 
@@ -157,8 +161,10 @@ def issue_token(user: User, name: str) -> str:
 
 
 def revoke_tokens(user: User, only: int | None = None) -> int:
-    revoked = (user.tokens.all() if only is None else user.tokens.filter(pk=only)).delete()[0]
-    if revoked:
+    tokens = user.tokens.all() if only is None else user.tokens.filter(pk=only)
+    if digests := list(tokens.values_list("digest", flat=True)):
+        ledger.record(None, ledger.TOKEN, about=digests)
+    if revoked := tokens.delete()[0]:
         record(None, Event.Action.ACCOUNT, f"Revoked {revoked} of the API tokens of {user.username}")
     return revoked
 

@@ -1,7 +1,7 @@
-"""A record of erasures and maskings, kept outside the database so that a restore cannot undo them.
+"""A record of erasures, maskings and withdrawals, kept outside the database so that a restore cannot undo them.
 
-An entry has keyed hashes and lengths, never words, and never ids, which a restored database may give out again.
-It is written before the change that it records, and applying it twice changes nothing more.
+An entry has keyed hashes and lengths, never a comment's words, and never ids, which a restored database may give out
+again. It is written before the change that it records, and applying it twice changes nothing more.
 """
 
 import json
@@ -21,13 +21,18 @@ from corpus.sql import chunks
 
 Entry = dict[str, Any]
 ERASURE, SPAN, NAME, THREADS = "erasure", "span", "name", "threads"
+HOLD, SOURCE, MEMBER, SHARE, TOKEN, DOWNLOAD = "hold", "source", "member", "share", "token", "download"
+# The folder for entries that concern no one project.
+ACCOUNTS = "accounts"
 
 
 def digest(hasher: Hasher, words: str) -> int:
     return hasher.number(f"ledger\0{words}")
 
 
-def _folder(project: Project) -> str:
+def _folder(project: Project | None) -> str:
+    if not project:
+        return ACCOUNTS
     return format(digest(hasher_for(project), f"{project.created.timestamp():.3f}") % 2**64, "016x")
 
 
@@ -38,7 +43,7 @@ def keys_of(ids: Iterable[int]) -> dict[int, int]:
     }
 
 
-def record(project: Project, kind: str, **entry: Any) -> None:
+def record(project: Project | None, kind: str, **entry: Any) -> None:
     name = f"{_folder(project)}/{timezone.now():%Y%m%dT%H%M%S%f}-{secrets.token_hex(4)}.{kind}"
     try:
         storages["ledger"].save(name, ContentFile(json.dumps(entry).encode()))
@@ -46,7 +51,7 @@ def record(project: Project, kind: str, **entry: Any) -> None:
         raise Refused(f"Nothing was changed, because the ledger could not be written: {error.strerror}.") from None
 
 
-def entries(project: Project, *kinds: str) -> Iterator[tuple[str, Entry]]:
+def entries(project: Project | None, *kinds: str) -> Iterator[tuple[str, Entry]]:
     """The project's entries of these kinds, oldest first."""
     folder = _folder(project)
     for name in sorted(storages["ledger"].listdir(folder)[1]):
@@ -61,4 +66,8 @@ def entries(project: Project, *kinds: str) -> Iterator[tuple[str, Entry]]:
 
 def other_projects(projects: Iterable[Project]) -> int:
     """How many projects besides these have entries."""
-    return len(set(storages["ledger"].listdir("")[0]) - set(map(_folder, projects)))
+    return len(set(storages["ledger"].listdir("")[0]) - set(map(_folder, [None, *projects])))
+
+
+def is_empty() -> bool:
+    return not storages["ledger"].listdir("")[0]

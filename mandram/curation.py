@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.db.models import Case, QuerySet, Value, When
 
-from annotation.queueing import change_comments, exact_copies, update_comments
+from annotation.queueing import change_comments, exact_copies, record_hold, update_comments
 from corpus import audit_log, erasure, ledger
 from corpus.errors import Conflict, Refused
 from corpus.models import Comment, Event, Job, Project, Source
@@ -20,11 +20,19 @@ from releases.files import versions_holding
 from releases.sharing import people_to_tell
 
 READY, HELD, EXCLUDED, ERASED = Comment.State
+LOGGED_IDS = 20
+
+
+def _listed(ids: Sequence[int]) -> str:
+    """How many comments, and the first few by the ids that pages and releases show."""
+    shown = ", ".join([*map(str, sorted(ids)[:LOGGED_IDS]), *["…"] * (len(ids) > LOGGED_IDS)])
+    return f"{len(ids):,}" + f" (id{'s' * (len(ids) > 1)} {shown})" * bool(ids)
 
 
 def clear_comment(comment: Comment) -> None:
     comment.refresh_from_db()
-    update_comments(comment.project, exact_copies(comment).filter(state=HELD), state=READY, held_reason="")
+    record_hold(comment.project, held := exact_copies(comment).filter(state=HELD), held=False)
+    update_comments(comment.project, held, state=READY, held_reason="")
 
 
 def set_language(project: Project, comments: QuerySet[Comment], language: str) -> int:
@@ -36,12 +44,14 @@ def set_language(project: Project, comments: QuerySet[Comment], language: str) -
 def exclude_source(source: Source, reason: str) -> int:
     if not reason.strip():
         raise Refused("Give a reason for excluding the source. Releases will state it.")
+    ledger.record(source.project, ledger.SOURCE, about=[source.key], excluded=True)
     source.excluded = scrub(reason.strip()).text
     source.save(update_fields=["excluded"])
     return update_comments(source.project, source.comments.all(), state=EXCLUDED)
 
 
 def restore_source(source: Source) -> int:
+    ledger.record(source.project, ledger.SOURCE, about=[source.key], excluded=False)
     source.excluded = ""
     source.save(update_fields=["excluded"])
     state = Case(When(held_reason="", then=Value(READY.value)), default=Value(HELD.value))
@@ -74,6 +84,7 @@ def mask_span(comment: Comment, span: str, mask: str) -> None:
         digest = ledger.digest(hasher_for(project), found)
         ledger.record(project, ledger.SPAN, comments=[*keys.values()], digest=digest, size=len(found), mask=mask)
         replace_span(project, list(keys), comment.text, found, mask)
+        audit_log.record(project.pk, Event.Action.ERASURE, f"Comments with words masked: {_listed(list(keys))}")
 
 
 def replace_span(project: Project, copies: list[int], text: str, span: str, mask: str) -> None:
@@ -99,6 +110,7 @@ def mask_name(project: Project, name: str) -> int:
         names, keys = hasher.names([name]).split(), [*ledger.keys_of(texts).values()]
         ledger.record(project, ledger.NAME, comments=keys, names=names, digest=ledger.digest(hasher, key), size=size)
         mask_beyond_comments(project, names, lambda note: mask_phrase(note, name))
+        audit_log.record(project.pk, Event.Action.ERASURE, f"Comments with a name masked: {_listed(list(texts))}")
         return amend(project, texts)
 
 
@@ -146,7 +158,7 @@ def plan_erasure(
 def erase(project: Project, plan: Erasure) -> Job:
     """Erases at once, and returns the job that then clears the database's files."""
     erasure.record_erasure(project, plan.comments, plan.authors)
-    detail = f"Comments erased: {len(plan.comments)}. Authors blocked: {len(plan.authors)}"
+    detail = f"Comments erased: {_listed(plan.comments)}. Authors blocked: {len(plan.authors)}"
     audit_log.record(project.pk, Event.Action.ERASURE, detail)
     return erase_recorded(project, plan.comments, plan.authors)
 

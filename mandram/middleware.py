@@ -1,12 +1,15 @@
 from collections.abc import Callable
+from functools import partial
 
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
+from django.middleware.common import CommonMiddleware
 from django.shortcuts import redirect, render
 from django.utils import translation
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import parse_header_parameters, url_has_allowed_host_and_scheme
+from django.views.defaults import page_not_found
 
 from corpus.audit_log import acting_as, record
 from corpus.errors import Refused
@@ -42,6 +45,18 @@ def audited(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpReq
         return response
 
     return middleware
+
+
+class SlashMiddleware(CommonMiddleware):
+    """A POST that lacks its last slash is sent on as a POST, where the usual redirect would make it a GET."""
+
+    response_redirect_class = partial(HttpResponsePermanentRedirect, preserve_request=True)  # type: ignore[assignment]
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": "There is no such route. /api/v1/schema/ lists them."}, status=404)
+    return page_not_found(request, exception)
 
 
 class RefusalMiddleware(MiddlewareMixin):

@@ -36,5 +36,6 @@ urlpatterns = [
     *account.urlpatterns,
     *projects.urlpatterns,
 ]
+handler404 = "mandram.middleware.not_found"
 if settings.DEMO:
     urlpatterns.append(path("demo/", include("mandram.demo.roles")))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from corpus.errors import Refused
 from corpus.listing import own_comments
@@ -50,6 +50,12 @@ def count_labelled(release: Release) -> Counter[Stratum]:
     return Counter({Stratum(*kind): size for *kind, size in release.tally}) - Counter(
         map(Stratum._make, gone.iterator())
     )
+
+
+def count_splits(release: Release) -> Counter[str]:
+    """How many labelled comments a download has in each split."""
+    gone = withdrawn_items(release).filter(fold__isnull=False).values_list("split").annotate(Count("id"))
+    return Counter(release.summary["splits"]) - Counter(dict(gone))
 
 
 def amendments(release: Release) -> list[dict[str, str]]:

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from corpus import ledger
 from corpus.accounts import digest
 from corpus.audit_log import record
 from corpus.errors import Refused
@@ -40,6 +41,7 @@ def issue_share(release: Release, note: str, days: int, ids_only: bool = False) 
 
 
 def revoke_share(share: Share) -> None:
+    ledger.record(share.release.project, ledger.SHARE, about=[share.digest])
     share.revoked = True
     share.save(update_fields=["revoked"])
     detail = f"Revoked the link to release {share.release.version} for {share.note}"
@@ -48,7 +50,13 @@ def revoke_share(share: Share) -> None:
 
 def accept_terms(share: Share, name: str, email: str, affiliation: str) -> None:
     """Call before the download, so that an erasure made during it finds them."""
-    share.downloads.create(name=name, email=email, affiliation=affiliation)
+    person, now = {"name": name, "email": email, "affiliation": affiliation}, timezone.now()
+    ledger.record(
+        share.release.project, ledger.DOWNLOAD, person=person, created=now.isoformat(),
+        frozen=share.release.created.isoformat(),
+        link={"digest": share.digest, "note": share.note, "ids_only": share.ids_only},
+    )  # fmt: skip
+    share.downloads.create(**person, created=now)
     detail = f"Release {share.release.version}{', ids only' * share.ids_only}, by the link for {share.note}"
     record(share.release.project_id, Event.Action.DOWNLOAD, detail, by=email)
 

@@ -29,15 +29,20 @@ def language_title(code: str) -> str:
     return "All" if code == ALL else language_name(code)
 
 
+def _by_language(sizes: Mapping[str, list[int]]) -> list[list[Any]]:
+    """Sorted, since PostgreSQL does not keep the order of a summary's keys."""
+    return [[language_title(code), *sizes[code]] for code in sorted(sizes, key=lambda code: (code == ALL, code))]
+
+
 def _sizes(name: str, title: str, note: str, sizes: Mapping[str, list[int]]) -> Table:
-    rows = [[language_title(language), *row] for language, row in sizes.items()]
+    rows = _by_language(sizes)
     total = [["Total", *map(sum, zip(*sizes.values(), strict=True))]] * (len(rows) > 1)
     return Table(name, title, note, ["Language", "Comments", "Tokens", "Characters"], rows + total)
 
 
 def corpus_tables(release: Release) -> list[Table]:
     summary, taxonomy = release.summary, parse(release.taxonomy)
-    people = [[language_title(language), *row] for language, row in summary["annotators"].items() if row[0]]
+    people = [row for row in _by_language(summary["annotators"]) if row[1]]
     tables = [
         _sizes("raw", "The raw comments", "All that were imported. A token is a run between spaces.", summary["raw"]),
         Table("annotators", "Annotators", "Whose votes are released.", ["Language", "Annotators", "Votes"], people),
@@ -87,9 +92,10 @@ def agreement_table(release: Release) -> Table:
         "is chance. Low and high bound its 95% bootstrap interval."
     )
     summary, fields = release.summary, ("alpha", "low", "high", "items")
+    titles = {level.name: level.title for level in parse(release.taxonomy).levels}
     aside = {(row["language"], row["level"]): row["alpha"] for row in summary["agreement_with_votes_set_aside"]}
     rows = [
-        [language_title(row["language"]), row["level"], *(row[name] for name in fields)]
+        [language_title(row["language"]), titles[row["level"]], *(row[name] for name in fields)]
         + [aside.get((row["language"], row["level"]))] * bool(aside)
         for row in summary["agreement"]
         if row["items"]

@@ -31,11 +31,11 @@ addEventListener("click", async (event) => {
   if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
   if (button?.dataset.copy) {
     const field = document.getElementById(button.dataset.copy);
-    field.value = new URL(field.value, location);
+    if (field.value.startsWith("/")) field.value = new URL(field.value, location);
     // The clipboard is closed to pages on plain HTTP; there the link is shown selected.
     if (navigator.clipboard) {
       await navigator.clipboard.writeText(field.value);
-      button.textContent = "Copied";
+      button.textContent = `✓ ${button.textContent.replace("✓ ", "")}`;
     } else field.hidden = false;
     field.select();
   }

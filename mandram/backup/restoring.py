@@ -28,6 +28,7 @@ from mandram.backup.keys import Keys
 from mandram.backup.replaying import Replay
 from mandram.backup.saving import Progress, write_backup
 from mandram.backup.tables import existing_tables
+from mandram.backup.withdrawals import withdraw_again
 from mandram.home import private_folder
 from mandram.startup import schema_lock, unknown_migrations
 from mandram.storages import Folder, whole_file
@@ -42,6 +43,7 @@ def restore_backup(backup: Backup, keys: Keys, replace: bool, progress: Progress
     with schema_lock():
         peers.check_alone()
         used = _set_database_aside(aside, keys, replace, progress)
+        without_ledger = not used and ledger.is_empty()
         # The ledger only gains entries, so it can go first, and the database is never seen without them applied.
         _put_files(backup, "ledger", aside)
         with _unless_refused(aside), new_database():
@@ -49,12 +51,17 @@ def restore_backup(backup: Backup, keys: Keys, replace: bool, progress: Progress
             _settle_jobs(used)
             progress("Erasing and masking again what has been since", 0)
             again = sum((Replay(project).run() for project in Project.objects.all()), Counter[str]())
+            withdrawn = withdraw_again()
             detail = f"Restored the backup of {backup.manifest['created']}. Comments erased again: {again['erased']}"
             audit_log.record(None, Event.Action.ACCOUNT, detail)
             progress("Restoring the keys and files", 0)
             for alias in stores().keys() - {"ledger"}:
                 _put_files(backup, alias, aside)
         keys.write(aside)
+        if connection.vendor == "postgresql":
+            # Left in place, it would be out of erasure's reach, and be opened by anyone who forgot DATABASE_URL.
+            for path in filter(Path.exists, database_files(settings.HOME / "mandram.sqlite3")):
+                path.rename(private_folder(aside) / path.name)
     analyse(*existing_tables()[1].values())
     discard_idle_uploads(timedelta())
     _purge(progress)
@@ -64,6 +71,8 @@ def restore_backup(backup: Backup, keys: Keys, replace: bool, progress: Progress
         "projects": list(Project.objects.order_by("slug").values_list("slug", flat=True)),
         "erased_again": again["erased"],
         "masked_again": again["masked"],
+        "withdrawn_again": withdrawn,
+        "without_ledger": without_ledger,
         "absent_projects": ledger.other_projects(Project.objects.all()),
         "set_aside": str(aside) if aside.exists() else None,
     }

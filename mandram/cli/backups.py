@@ -51,7 +51,7 @@ def backup(file: Path, replace: bool) -> tuple[dict[str, Any], str]:
 @click.option("--check", is_flag=True, help="Only say whether the file is whole.")
 @prints
 def restore(file: Path, replace: bool, check: bool) -> tuple[dict[str, Any], str]:
-    """Bring a backup back, on either database. Later erasures and maskings are applied again."""
+    """Bring a backup back, on either database. Later erasures, maskings and withdrawals are applied again."""
     from mandram import startup
     from mandram.backup.archive import Backup
     from mandram.backup.keys import Keys
@@ -70,12 +70,18 @@ def restore(file: Path, replace: bool, check: bool) -> tuple[dict[str, Any], str
     lines = [
         f"Restored {done['rows']:,} rows, as of {done['created']}. Projects: {', '.join(done['projects']) or 'none'}.",
         f"Comments erased again: {done['erased_again']:,}. Masked again: {done['masked_again']:,}.",
-        "Passwords, tokens, roles and download links are as they were then. Revoke again any that you had since.",
+        f"Holds, exclusions, changes of role and revoked links or tokens applied again: {done['withdrawn_again']:,}.",
+        "Passwords and second factors are as they were then.",
     ]
+    if done["without_ledger"]:
+        lines.append(
+            "This home had no ledger, so anything erased or withdrawn after the backup is back. If the old home's "
+            "ledger/ survives, copy it into this one and restore again with --replace."
+        )
     if done["absent_projects"]:
         lines.append(
-            f"Projects that had erasures or maskings but are not in the backup: {done['absent_projects']}. "
-            "If you make one again, repeat those."
+            f"Projects that the ledger knows and the backup lacks: {done['absent_projects']}. "
+            "If you make one again, repeat its erasures and maskings."
         )
     if done["set_aside"]:
         lines.append(f"What was replaced is in {done['set_aside']}. Erasure does not reach it, so delete it soon.")

@@ -113,7 +113,9 @@ def comments(project: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("project")
-@click.option("--comment", "ids", metavar="ID", multiple=True, help="A comment's id on its platform or in its file.")
+@click.option(
+    "--comment", "ids", metavar="ID", multiple=True, help="Its id on its platform or in its file (source_id)."
+)
 @click.option("--author", "authors", metavar="NAME", multiple=True, help="A handle, display name or channel id.")
 @click.option("--dry-run", is_flag=True, help="Say what would be erased, and change nothing.")
 @reports

@@ -8,7 +8,7 @@ from corpus.tables import Table, as_plain_markdown
 from releases import tables
 from releases.export import metadata
 from releases.export.data import Data
-from releases.options import TOGETHER
+from releases.options import SPLITS, TOGETHER
 from releases.sharing import TERMS
 from releases.statement import QUESTIONS, authors_of
 
@@ -47,14 +47,14 @@ def dataset_card(data: Data, files: list[str]) -> bytes:
         "summary": summary,
         "data": data,
         "rows": data.rows.total(),
-        "splits": [(part, data.rows[part]) for part in summary["splits"] if data.rows[part]],
+        "splits": [(part, data.rows[part]) for part in SPLITS if data.rows[part]],
         "fields": [(field, metadata.meaning(field)) for field in data.fields],
         "together": TOGETHER[options["together"]],
         "formats": [(as_plain_markdown(name), rows) for name, rows in sorted(summary["formats"].items())],
         "periods": {name: _period(summary[name]) for name in ("posted", "imported", "labelled")},
         "exclusions": list(map(as_plain_markdown, summary["exclusions"])),
         "warnings": list(map(as_plain_markdown, summary["warnings"])),
-        "drawn": [(Task.Drawn(how).label, size) for how, size in summary["drawn"].items()],
+        "drawn": [(Task.Drawn(how).label, size) for how, size in sorted(summary["drawn"].items())],
         "steered": tables.is_steered(release),
         "prevalence": _table(tables.prevalence_table(release)),
         "scrubbing": as_plain_markdown(metadata.SCRUBBING),

@@ -1,3 +1,5 @@
+from collections import Counter
+
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
@@ -12,10 +14,10 @@ from corpus.spreadsheets import csv_lines
 from releases import tables
 from releases.comparing import KINDS, compare
 from releases.export.packing import Export, stream_zip
-from releases.files import amendments
+from releases.files import amendments, count_splits
 from releases.freezing import ready_releases
 from releases.models import Release
-from releases.options import TOGETHER
+from releases.options import SPLITS, TOGETHER
 from releases.statement import unanswered
 
 SHOWN_CHANGES = 100
@@ -37,10 +39,12 @@ def zip_response(release: Release, ids_only: bool) -> StreamingHttpResponse:
 @project_page(COORDINATORS)
 def release_page(request: HttpRequest, member: Member, version: int) -> HttpResponse:
     release = release_of(member, version)
+    splits = count_splits(release)
     context = {
         "release": release,
         "together": TOGETHER[release.summary["options"]["together"]],
-        "amendments": len(amendments(release)),
+        "amendments": sorted(Counter(each["change"] for each in amendments(release)).items()),
+        "counts": [("Comments", splits.total()), *((part.title(), splits[part]) for part in SPLITS)],
         "unanswered": len(unanswered(release.statement)),
         "steered": tables.is_steered(release),
         "tables": [

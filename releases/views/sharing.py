@@ -8,6 +8,7 @@ from corpus.access import COORDINATORS, project_page, public_address
 from corpus.forms import whole_number
 from corpus.models import Member
 from releases.export.metadata import title_of
+from releases.files import count_splits
 from releases.sharing import TERMS, accept_terms, downloads_of, issue_share, live_share, revoke_share
 from releases.views.reading import release_of, zip_response
 
@@ -52,4 +53,4 @@ def shared(request: HttpRequest, secret: str) -> HttpResponseBase:
         accept_terms(share, *(form.cleaned_data[name] for name in ("name", "email", "affiliation")))
         return zip_response(share.release, share.ids_only)
     context = {"share": share, "release": share.release, "title": title_of(share.release), "terms": TERMS, "form": form}
-    return render(request, "releases/shared.html", context)
+    return render(request, "releases/shared.html", context | {"size": count_splits(share.release).total()})

@@ -144,3 +144,15 @@ def test_a_sample_has_rare_classes_whole_and_the_rest_from_all_through(make_stud
 def test_a_tiny_p_value_is_not_printed_as_zero():
     figures = Table("tests", "", "", ["Gap", "p"], [[0.0001, Chance(0.0001)]])
     assert b"| 0.000 | \\< 0.001 |" in figures.as_file("md") and b"0.0001,0.0001" in figures.as_file("csv")
+
+
+@pytest.mark.sqlite_only
+def test_the_table_says_when_no_model_beats_the_commonest_class(study, result):
+    def warned(by_fold):
+        Result.objects.filter(model="majority").update(
+            scores=result.scores | {"macro_f1": 0.1, "by_fold": result.scores["by_fold"] | {"macro_f1": by_fold}}
+        )
+        return "always guessing" in study.owner.get("baselines/").text
+
+    ours = result.scores["by_fold"]["macro_f1"]
+    assert (warned([ours[0], ours[1] - 0.5]), warned([each - 0.5 for each in ours])) == (True, False)

@@ -143,3 +143,13 @@ def test_the_manuals_script_goes_from_a_file_to_a_data_frame(install, tmp_path):
     expected = [f"{fold},{label},1" for fold in range(5) for label in ("homophobic", "non-anti-lgbt")]
     assert result.stdout.split()[1:] == expected, result.stderr
     assert install.json("log", "scripted")["results"][-1]["detail"] == "scripted-v1.zip"
+
+
+@pytest.mark.sqlite_only
+def test_a_mistyped_address_or_filter_is_explained(study):
+    client, api = study.owner.client, Script(study)
+    assert "no such route" in client.get("/api/v1/nope/").json()["detail"]
+    assert "<h1>" in client.get("/nope/").text
+    assert client.post("/api/v1/projects", {}, "application/json").status_code == 308
+    assert "its languages are" in api("GET", "comments/", 400, language="xx")["detail"]
+    assert "hope-speech" in api("GET", "comments/", 400, label="hope")["detail"]

@@ -16,7 +16,11 @@ from django.db import connection, models
 from django.test.utils import isolate_apps
 
 from adjudication import sessions
+from annotation.labellers import change_member, leave_project
+from annotation.models import Labeller
+from annotation.queueing import hold_comment
 from corpus import ledger
+from corpus.accounts import issue_token, revoke_tokens
 from corpus.errors import Refused
 from corpus.jobs import finish_job
 from corpus.models import Job
@@ -25,9 +29,10 @@ from mandram.backup.archive import Backup, writing
 from mandram.backup.replaying import Replay
 from mandram.backup.saving import write_backup
 from mandram.backup.tables import dump_table, load_table
+from releases.sharing import accept_terms, issue_share, revoke_share
 from tests.install import Install, until
 from tests.mandram.test_homes import VERSIONS, unpack_home
-from tests.study import HD, HOPE, NONE, scrape
+from tests.study import HD, HOPE, NONE, scrape, table
 
 KEPT = VERSIONS[-1] / "backup.zip"
 SECRET = "my zanzibar marmalade confession tonight"
@@ -94,6 +99,50 @@ def test_what_was_erased_or_masked_since_a_backup_stays_so(study, tmp_path):
             *("ask [NAME] about it", "N works at the [ADDRESS] mill", "I think [NAME] is right", "nothing to hide"),
             *("hello", "where is [NAME]"),
         ]
+
+
+def test_what_was_withdrawn_since_a_backup_stays_so(study, tmp_path):
+    study.load(THREAD)
+    study.load(table(["text", "label"], ["one", HD], ["two", NONE]))
+    study.add("from another file", name="other.csv")
+    leaver, deputy = study.person("leaver"), study.person("deputy", "coordinator")
+    Labeller.objects.update(background={"community": "yes"})
+    share, _ = issue_share(release := study.freeze(), "A lab", 3)
+    issue_token(deputy.member.user, "kept")
+    revoked = issue_token(study.owner.member.user, "lost")
+    (tmp_path / "old.zip").write_bytes(back_up())
+
+    for words in ("mill", "nothing to hide"):
+        hold_comment(study.comment(words), "a test")
+    curation.clear_comment(study.comment("nothing to hide"))
+    curation.exclude_source(study.comment("another file").source, "a private video")
+    leave_project(leaver.member)
+    change_member(deputy.member, "annotator", [], active=True)
+    revoke_tokens(study.owner.member.user)
+    for link, name in ((share, "Ada"), (issue_share(release, "Later", 3)[0], "Bo")):
+        accept_terms(link, name, f"{name}@example.org", "")
+    accept_terms(issue_share(study.freeze(), "Newest", 3)[0], "Cy", "cy@example.org", "")
+    revoke_share(share)
+
+    with Install(tmp_path / "new") as new:
+        assert new.json("restore", "old.zip")["without_ledger"]
+        shutil.copytree(settings.HOME / "ledger", new.home / "ledger", dirs_exist_ok=True)
+        done = new.json("restore", "old.zip", "--replace")
+        assert (done["withdrawn_again"], done["without_ledger"]) == (6, False)
+        assert {each["text"]: each["state"] for each in new.comments("study") if each["state"] != "ready"} == {
+            "N works at the Brindlewick mill": "held",
+            "from another file": "excluded",
+        }
+        people = "SELECT alias, role, active, background FROM corpus_member, annotation_labeller WHERE member_id = id"
+        assert sorted(new.query(people)) == [
+            ("deputy", "annotator", 1, '{"community": "yes"}'),
+            ("leaver", "annotator", 0, "{}"),
+        ]
+        assert new.query("SELECT name FROM corpus_token") == [("kept",)]
+        told = "SELECT name, revoked FROM releases_download, releases_share s WHERE share_id = s.id ORDER BY name"
+        assert new.query(told) == [("Ada", 1), ("Bo", 1)]
+        assert new.query("SELECT actor FROM corpus_event WHERE action = 'download'") == [("cy@example.org",)]
+        assert [word for word in (b"private video", revoked.encode()) if word in stored_bytes(new.home)] == []
 
 
 @pytest.mark.sqlite_only
@@ -167,7 +216,10 @@ def test_a_running_server_can_be_backed_up_but_not_restored_over(install, tmp_pa
 
 def test_restoring_over_a_study_sets_it_aside_and_gives_out_no_id_again(install, tmp_path):
     (tmp_path / "one.txt").write_text("a comment from after the backup")
+    if settings.POSTGRES:
+        unpack_home(KEPT.parent, install)
     install.json("restore", KEPT)
+    assert (install.home / "mandram.sqlite3").exists() != bool(settings.POSTGRES)
     install.json("import", "study", "one.txt")
     (install.home / "notes/mine.txt").write_text("edited since")
     highest = "SELECT (SELECT MAX(id) FROM corpus_comment), MAX(id) FROM corpus_job"

@@ -35,7 +35,8 @@ def test_erasing_an_author_reaches_releases_notes_and_later_imports(study):
     assert (len(plan.comments), plan.releases, study.texts()) == (2, [1], ["a kind reply", "his own comment"])
     assert "marmalade" not in "".join(files_of(release).values()) + Decision.objects.get().reason
     assert len(rows_of(release)) == 2
-    assert study.project.events.get(action="erasure").detail == "Comments erased: 2. Authors blocked: 1"
+    logged = "Comments erased: 2 (ids {}, {}). Authors blocked: 1".format(*plan.comments)
+    assert study.project.events.get(action="erasure").detail == logged
 
     report = study.load(THREAD + scrape(("t.2", "Oriel Vantry", "she is back"), ("t.3", "", "thanks oriel vantry")))
     assert (report["imported"], report["files"][0]["skips"]) == (1, {"erased on request": 3})

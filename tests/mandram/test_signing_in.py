@@ -64,7 +64,7 @@ def test_signing_in_never_leads_elsewhere(anbu, destination):
 
 
 def turn_on_two_factor(person):
-    key = b32decode(re.search(r'id="key">(\w+)', change(person, "two-factor").text)[1])
+    key = b32decode(re.search(r'id="key" readonly value="(\w+)', change(person, "two-factor").text)[1])
     assert "not right" in person.client.post("/account/", {"code": "12345"}).text
     assert person.client.post("/account/", {"code": totp(key)}).status_code == 302
     return key
@@ -137,13 +137,18 @@ def test_exports_downloads_erasures_and_role_changes_are_logged(study, anbu):
     Client().post(path, {"name": "Ada", "email": "ada@example.org", "accept": "on"})
     study.owner.post(f"people/{anbu.member.pk}/", role="adjudicator", active="on")
     study.owner.post("privacy/erase/", origin_id="a", confirm="")
+    erased = study.project.comments.get(state="erased").pk
     assert list(study.project.events.order_by("pk").values_list("actor", "action", "detail")) == [
         ("study-owner", "download", "study-v1.zip"),
         ("study-owner", "download", "study-v1-ids.zip"),
         ("study-owner", "download", "study-hours.csv"),
         ("ada@example.org", "download", "Release 1, by the link for a lab"),
         ("study-owner", "role", "anbu is now adjudicator"),
-        ("study-owner", "erasure", "Comments erased: 1. Authors blocked: 0"),
+        (
+            "study-owner",
+            "erasure",
+            f"Comments erased: 1 (id {erased}). Authors blocked: 0",
+        ),
     ]
     assert "anbu is now adjudicator" in study.owner.get("log/").text
 
@@ -178,7 +183,7 @@ def test_a_coordinator_cannot_take_anothers_account_by_demoting_them(study, anbu
 
 
 def test_a_second_factor_left_half_made_cannot_be_finished_by_someone_else(anbu):
-    key = re.search(r'id="key">(\w+)', change(anbu, "two-factor").text)[1]
+    key = re.search(r'id="key" readonly value="(\w+)', change(anbu, "two-factor").text)[1]
     sign_in(client=(later := Client()))
     assert key not in later.post("/account/", {"code": "1"}).text
     later.post("/account/", {"code": totp(b32decode(key))})

@@ -145,7 +145,7 @@ def test_the_card_has_only_what_was_measured_or_answered(study):
     ]
     assert "\\[To\\](http://x) see" in card and "\n# why" not in card and "\n---\n" not in card and "<b>" not in card
     assert len(re.findall(r"\*\*Table [1-6]\. ", card)) == 6
-    assert "| Homophobic | 11 |" in card and f"| All | 7 | {study.alphas()['7']:.3f} |" in card
+    assert "| Homophobic | 11 |" in card and f"| All | 7 classes | {study.alphas()['7']:.3f} |" in card
     assert files_of(study.project.releases.get(version=1))["README.md"].count("*Not stated.*") == 12
     with pytest.raises(Refused, match="no question autors"):
         save_statement(study.project, {"autors": "x"})

@@ -125,6 +125,21 @@ def test_the_same_data_gives_the_same_bytes_and_other_data_other_pseudonyms(stud
     assert hopeful(study.freeze()) != hopeful(first)
 
 
+def test_the_bytes_do_not_depend_on_the_order_in_which_a_database_keeps_keys(make_study):
+    def reverse(value):
+        if isinstance(value, dict):
+            return {key: reverse(value[key]) for key in reversed(value)}
+        return list(map(reverse, value)) if isinstance(value, list) else value
+
+    study = make_study(languages=["en", "ta"])
+    study.vote_as({"this is a lovely song": [HOPE] * 3, "அனைவரும் சமம்": [NONE] * 3})
+    study.load(remarks(range(20)), language="en")
+    files = files_of(release := study.freeze())
+    release.summary = reverse(release.summary)
+    release.save()
+    assert files_of(release) == files
+
+
 def test_a_vote_cast_during_the_read_is_wholly_outside_the_release(study, monkeypatch):
     people = study.vote_as({"one": [HD] * 3, "two": [NONE] * 3})
     read_votes = gathering.Votes
@@ -216,6 +231,9 @@ def test_a_releases_counts_leave_out_what_has_since_been_withdrawn(study):
     for stratum, size in count_labelled(release).items():
         sizes[stratum.choice] += size
     assert sizes == {HD: 1, NONE: 8}
+    counts = dict(study.owner.get("releases/1/").context["counts"])
+    assert Counter(counts) == Counter(row["split"].title() for row in rows_of(release)) + Counter(Comments=9)
+    assert "9 labelled" in (card := files_of(release)["README.md"]) and "10 were frozen" in card
 
 
 def test_a_newcomers_background_cannot_be_read_from_two_versions(study):
