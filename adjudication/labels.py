@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -24,27 +25,29 @@ def settled_labels(project: Project, comments: Sequence[int]) -> dict[int, Outco
     }
 
 
-def tasks_labelled(project: Project, key: str) -> QuerySet[Task]:
-    """The tasks that are settled as this label, or as one under it."""
+def comments_labelled(project: Project, key: str) -> QuerySet[Task, dict[str, Any]]:
+    """The ids of the comments that are settled as this label, or as one under it."""
     taxonomy = taxonomy_of(project)
 
     def under(choice: str) -> bool:
         return any(key in taxonomy.lineage[each] for each in split(choice))
 
     judge, kinds = judge_of(project), defaultdict(set)
-    for each in tally_tasks(project):
-        if each.finished and under(judge(each.pattern, each.given, "", each.round.required).choice):
+    tallies = [each for each in tally_tasks(project) if each.finished]
+    for each in tallies:
+        if under(judge(each.pattern, each.given, "", each.round.required).choice):
             kinds[each.round.pk, each.given].add(each.pattern)
     by_votes = Q(pk__in=[])
     for (round_id, given), patterns in kinds.items():
         by_votes |= Q(round=round_id, given=given, pattern__in=patterns)
+    # Naming a value for each of the index's first columns lets it go straight to these patterns.
+    finished = live_tasks(project).filter(
+        state__in={each.state for each in tallies},
+        language__in={each.language for each in tallies},
+        finished__in=[True],
+    )
     decisions = current_decisions(project).exclude(choice="")
     chosen = [choice for choice in decisions.values_list("choice", flat=True).distinct() if under(choice)]
-    return (
-        live_tasks(project)
-        .filter(finished=True)
-        .filter(
-            (by_votes & ~Q(pk__in=decisions.values("task")))
-            | Q(pk__in=decisions.filter(choice__in=chosen).values("task"))
-        )
-    )
+    undecided = finished.filter(by_votes).exclude(pk__in=decisions.values("task"))
+    decided = decisions.filter(choice__in=chosen, task__finished=True, task__replaced=False)
+    return undecided.values("comment").union(decided.values("task__comment"), all=True)

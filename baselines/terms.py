@@ -1,7 +1,9 @@
 """Each class's most telling terms. They are counted when asked for and never stored, so none outlives an erasure."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -26,17 +28,20 @@ class Term(NamedTuple):
 
 
 def telling_terms(comments: Iterable[tuple[str, Labels]], classes: Sequence[str], most: int) -> dict[str, list[Term]]:
-    everywhere: Counter[str] = Counter()
-    within: dict[str, Counter[str]] = {key: Counter() for key in classes}
+    # Words recur, and finding their terms is the slow part.
+    terms_in = cache(lambda word: list(filter(_is_term, tokenize(word))))
+    counts: dict[Labels, Counter[str]] = defaultdict(Counter)
     sizes: Counter[str] = Counter()
     total = 0
     for text, labels in comments:
-        terms = set(tokenize(text))
-        everywhere.update(terms)
+        counts[labels].update(set(chain.from_iterable(map(terms_in, text.split()))))
         sizes.update(labels)
         total += 1
-        for key in labels:
-            within[key].update(terms)
+    everywhere: Counter[str] = Counter()
+    within: dict[str, Counter[str]] = {key: Counter() for key in classes}
+    for labels, terms in counts.items():
+        for counter in (everywhere, *map(within.__getitem__, labels)):
+            counter.update(terms)
 
     def rate(term: str, count: int, size: int) -> Term:
         elsewhere, rest = everywhere[term] - count, total - size
@@ -48,7 +53,7 @@ def telling_terms(comments: Iterable[tuple[str, Labels]], classes: Sequence[str]
 
     found = {}
     for key in (key for key in classes if sizes[key]):
-        common = [(term, count) for term, count in within[key].items() if count >= MIN_COMMENTS and _is_term(term)]
+        common = [(term, count) for term, count in within[key].items() if count >= MIN_COMMENTS]
         rated = [rate(term, count, sizes[key]) for term, count in common] if sizes[key] < total else []
         telling = [term for term in rated if term.share > term.share_elsewhere]
         found[key] = sorted(telling, key=lambda term: (-term.strength, term.text))[:most]

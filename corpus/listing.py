@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import orjson
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import BigIntegerField, Count, Max, Min, QuerySet, Sum
+from django.db.models.functions import Cast
 
-from corpus.models import Comment, Project, Source
+from corpus.models import Batch, Comment, Project, Source
 from corpus.projects import comment_languages
 from corpus.sql import chunks
 from corpus.words import fold
@@ -20,6 +21,13 @@ def own_comments(project: Project) -> QuerySet[Comment]:
     """Leaves out those that are only another's context."""
     # As an equality, which the index can use; `context_only=False` would be written as NOT context_only.
     return project.comments.filter(context_only__in=[False])
+
+
+def scanned_comments(project: Project) -> QuerySet[Comment]:
+    """`own_comments`, read in the table's order. For a filter on text, that takes half the time of using the index."""
+    ids = Batch.objects.filter(job__project=project).aggregate(first=Min("first"), last=Max("last"))
+    rows = Comment.objects.filter(pk__range=(ids["first"] or 0, ids["last"] or 0), context_only=False)
+    return rows.alias(owner=Cast("project", BigIntegerField()) + 0).filter(owner=project.pk)
 
 
 def count_states(project: Project) -> dict[str, int]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from adjudication.labels import tasks_labelled
+from adjudication.labels import comments_labelled
 from annotation.schemes import taxonomy_of
 from corpus import listing
 from corpus.errors import Refused
@@ -16,10 +16,13 @@ from corpus.projects import comment_languages
 STATES = ["ready", "held", "excluded"]
 
 
+def is_search(asked: Mapping[str, Any]) -> bool:
+    return any(map(asked.get, ("q", "label")))
+
+
 def matching(project: Project, asked: Mapping[str, Any]) -> QuerySet[Comment]:
-    found = listing.own_comments(project).filter(
-        state__in=[each for each in STATES if asked.get("state", "") in ("", each)]
-    )
+    found = (listing.scanned_comments if is_search(asked) else listing.own_comments)(project)
+    found = found.filter(state__in=[each for each in STATES if asked.get("state", "") in ("", each)])
     if language := asked.get("language"):
         if language not in (known := comment_languages(project)):
             raise Refused(f"This project has no such language; its languages are {', '.join(known)}.")
@@ -30,5 +33,5 @@ def matching(project: Project, asked: Mapping[str, Any]) -> QuerySet[Comment]:
     if asked.get("label"):
         if asked["label"] not in (labels := taxonomy_of(project).labels):
             raise Refused(f"This project has no such label; its labels are {', '.join(labels)}.")
-        found = found.filter(pk__in=tasks_labelled(project, str(asked["label"])).values("comment"))
+        found = found.filter(pk__in=comments_labelled(project, str(asked["label"])))
     return listing.search(found, asked.get("q", ""))

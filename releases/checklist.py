@@ -3,19 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from django.db.models import F
-
 from adjudication.consensus import lacks_votes
 from adjudication.disputes import count_disputes, current_decisions, judge_of
 from annotation.agreement.report import count_patterns, measure_levels
-from annotation.models import Task
 from annotation.progress import Tally, study_rounds, tally_tasks
 from annotation.routing import routable
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import split
 from corpus.listing import held_comments
 from corpus.models import ALL, Comment, Project
-from corpus.sql import chunks
+from corpus.sql import fetch, marks
 from releases import concerns
 from releases.concerns import FEW_VOTES
 from releases.statement import answers_of, unanswered
@@ -52,16 +49,18 @@ def checklist(project: Project, folds: int) -> tuple[int, list[Check]]:
     choices, copies = _choices(project, ready), _labelled_copies(project, decided)
     conflicts = concerns.conflicting_groups(taxonomy, ((group, choice) for group, _, choice in copies))
 
-    rare = []
+    rare, copied = [], Counter(each[1:] for each in copies)
     for level in taxonomy.usable_levels(choice for _, choice in choices) if choices else ():
         classes = {choice: split(taxonomy.at(level, choice)) for _, choice in choices}
         sizes: Counter[tuple[str, str]] = Counter()
         for (language, choice), size in choices.items():
             sizes.update({(language, key): size for key in classes[choice]})
         # Copies share a fold, so they count once.
-        alike = Counter((group, language, key) for group, language, choice in copies for key in classes.get(choice, ()))
-        for (_, language, key), size in alike.items():
-            sizes[language, key] -= size - 1
+        for (language, choice), size in copied.items():
+            sizes.subtract({(language, key): size for key in classes.get(choice, ())})
+        if scarce := {pair for pair, size in sizes.items() if size < folds}:
+            groups = {(group, (language, key)) for group, language, choice in copies for key in classes.get(choice, ())}
+            sizes.update(pair for _, pair in groups if pair in scarce)
         rare += concerns.rare_classes(taxonomy, level, (pair for pair, size in sizes.items() if size < folds))
         rare += concerns.unused_classes(taxonomy, level, {key for _, key in sizes})
 
@@ -113,16 +112,21 @@ def _choices(project: Project, tallies: list[Tally]) -> Counter[tuple[str, str]]
 
 def _labelled_copies(project: Project, decided: dict[int, str]) -> list[tuple[int, str, str]]:
     """The group, language and settled label of each comment that has a copy."""
-    # Without a filter on the project, this reads only the index of groups.
-    groups = set(Comment.objects.exclude(group=F("id")).values_list("group", flat=True))
-    judge, rounds, copies = judge_of(project), {each.pk for each in study_rounds(project)}, []
-    tasks = Task.objects.values_list(
-        "id", "round", "replaced", "state", "finished", "comment__group", "language", *JUDGED_FROM
+    judge, rounds = judge_of(project), [each.pk for each in study_rounds(project)]
+    # Copies and their groups' first comments, from the index of groups alone. CROSS keeps SQLite to this order.
+    rows = fetch(
+        f"""
+        SELECT t.id, t.finished, c."group", t.language, t.pattern, t.given, t.required
+        FROM (
+            SELECT id, "group" FROM corpus_comment WHERE "group" <> id
+            UNION SELECT "group", "group" FROM corpus_comment WHERE "group" <> id
+        ) AS c CROSS JOIN annotation_task t
+        WHERE t.comment_id = c.id AND t.round_id IN ({marks(rounds)}) AND NOT t.replaced AND t.state = 'ready'
+        """,
+        *rounds,
     )
-    for chunk in chunks(groups):
-        for pk, round_id, replaced, state, finished, group, language, pattern, given, required in tasks.filter(
-            comment__group__in=chunk
-        ):
-            if round_id in rounds and not replaced and state == READY and (finished or pk in decided):
-                copies.append((group, language, judge(pattern, given, decided.get(pk, ""), required).choice))
-    return [each for each in copies if each[2]]
+    return [
+        (group, language, choice)
+        for pk, finished, group, language, pattern, given, required in rows
+        if (finished or pk in decided) and (choice := judge(pattern, given, decided.get(pk, ""), required).choice)
+    ]

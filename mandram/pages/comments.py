@@ -21,7 +21,7 @@ from corpus.models import Comment, Member
 from corpus.privacy import MASKS
 from corpus.projects import comment_languages
 from mandram import curation
-from mandram.finding import STATES, matching
+from mandram.finding import STATES, is_search, matching
 
 PAGE = 50
 UNLABELLED = {"unresolved": "In dispute", "dawid-skene": "Estimated at release"}
@@ -56,8 +56,7 @@ def comments(request: HttpRequest, member: Member) -> HttpResponse:
             changed = curation.set_language(project, found, action)
         messages.success(request, f"Changed {changed:,} comment{'s' * (changed != 1)}.")
         return redirect(request.get_full_path())
-    searched = any(map(request.GET.get, ("q", "label")))
-    ids, total = listing.page_of(found, whole_number(request.GET, "after", 0), PAGE + 1, searched)
+    ids, total = listing.page_of(found, whole_number(request.GET, "after", 0), PAGE + 1, is_search(request.GET))
     shown = list(Comment.objects.filter(pk__in=ids[:PAGE]).select_related("source").order_by("pk"))
     context = {
         "rows": _with_labels(member, shown),
