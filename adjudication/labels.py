@@ -25,7 +25,7 @@ def settled_labels(project: Project, comments: Sequence[int]) -> dict[int, Outco
     }
 
 
-def comments_labelled(project: Project, key: str) -> QuerySet[Task, dict[str, Any]]:
+def comments_labelled(project: Project, key: str) -> QuerySet[Task, Any]:
     """The ids of the comments that are settled as this label, or as one under it."""
     taxonomy = taxonomy_of(project)
 
