@@ -107,7 +107,8 @@ def issue_link(user: User | None, by: Member | None = None) -> str:
         Link.objects.create(user=user, issuer=by, digest=digest(secret))
         if user:
             _record_everywhere(user, f"Made a password link for {user.username}")
-    return reverse("join", args=[secret])
+    # Loading every page's view would take a command longer than all the rest.
+    return reverse("join", settings.SIGN_IN_URLCONF, [secret])
 
 
 def _record_everywhere(user: User, detail: str) -> None:

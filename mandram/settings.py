@@ -72,6 +72,7 @@ MIDDLEWARE = [
     "mandram.middleware.RefusalMiddleware",
 ]
 ROOT_URLCONF = "mandram.urls"
+SIGN_IN_URLCONF = "mandram.pages.signing_in"
 
 TEMPLATES = [
     {

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
 LAPTOP, PHONE = {"width": 1280, "height": 760}, {"width": 360, "height": 700}
@@ -54,6 +55,9 @@ def check_page(page, name):
 
     Screenshots of both go to the folder that MANDRAM_TEST_SHOTS names, if it names one.
     """
+    # A page looks the same on either database.
+    if settings.POSTGRES:
+        return
     before = page.viewport_size
     for size, scheme, viewport in (("laptop", "light", LAPTOP), ("phone", "dark", PHONE)):
         page.set_viewport_size(viewport)

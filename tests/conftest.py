@@ -49,9 +49,17 @@ def study(make_study):
     return make_study()
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    with Install(tmp_path_factory.mktemp("migrated") / "home", settings.POSTGRES) as empty:
+        empty.json("log")
+        yield empty
+
+
 @pytest.fixture
-def install(tmp_path):
-    with Install(tmp_path / "home", settings.POSTGRES, settings.BROKER_URL) as fresh:
+def install(tmp_path, migrated):
+    """Its tables are copied, since making them takes longer than many a test."""
+    with Install(tmp_path / "home", settings.POSTGRES, settings.BROKER_URL, template=migrated) as fresh:
         yield fresh
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import signal
 import socket
 import sqlite3
@@ -18,6 +19,8 @@ from urllib.parse import urlsplit
 import psycopg
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+
+OWN_VARIABLES = ("DJANGO_SETTINGS_MODULE", "MANDRAM_TRAINERS")
 
 
 def free_port():
@@ -34,9 +37,9 @@ def until(condition, seconds=150):
 
 
 class Install:
-    def __init__(self, home, postgres="", redis="", program=(sys.executable, "-m", "mandram"), **env):
-        self.home, self.postgres, self.program = home, postgres, list(program)
-        self.env = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+    def __init__(self, home, postgres="", redis="", program=(sys.executable, "-m", "mandram"), template=None, **env):
+        self.home, self.postgres, self.program, self.template = home, postgres, list(program), template
+        self.env = {name: value for name, value in os.environ.items() if name not in OWN_VARIABLES}
         self.env |= {"MANDRAM_HOME": str(home), "REDIS_URL": redis, "DATABASE_URL": ""} | env
         self.log = home.with_name(home.name + ".log")
         self.started = []
@@ -46,8 +49,12 @@ class Install:
     def __enter__(self):
         if self.postgres:
             self.database = f"mandram_test_{secrets.token_hex(6)}"
-            self._administer(f"CREATE DATABASE {self.database}")
+            like = self.template.database if self.template else "DEFAULT"
+            self._administer(f"CREATE DATABASE {self.database} TEMPLATE {like}")
             self.env["DATABASE_URL"] = urlsplit(self.postgres)._replace(path=f"/{self.database}").geturl()
+        elif self.template:
+            self.home.mkdir(0o700)
+            shutil.copy(self.template.home / "mandram.sqlite3", self.home)
         return self
 
     def __exit__(self, *_):

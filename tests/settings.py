@@ -11,6 +11,8 @@ os.environ["MANDRAM_HOME"] = tempfile.mkdtemp(prefix="mandram-tests-")
 atexit.register(shutil.rmtree, os.environ["MANDRAM_HOME"], ignore_errors=True)
 for name in ("DATABASE_URL", "REDIS_URL", "MANDRAM_URL", "MANDRAM_HOSTS", "MANDRAM_DEMO", *SHARED_VARIABLES):
     os.environ.pop(name, None)
+# Starting trainers takes longer than training on a few rows. A real installation in a test still has them.
+os.environ["MANDRAM_TRAINERS"] = "0"
 
 from mandram.settings import *  # noqa: E402, F403
 from mandram.settings import DATABASES, HOME  # noqa: E402

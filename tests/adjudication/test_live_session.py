@@ -27,7 +27,7 @@ def test_a_session_survives_late_joiners_reloads_two_facilitators_and_a_restart(
     install.json("create", "study", "--taxonomy", "homotransphobia")
     install.json("import", "study", "votes.csv")
     before = install.json("agreement", "study")
-    install.serve("--no-worker")
+    install.serve("--no-worker", "--processes", 1)
     chair, judge = enter(browser, install, "chair", "coordinator"), enter(browser, install, "judge", "adjudicator")
     anbu, late = (
         enter(browser, install, "anbu", "annotator"),
@@ -57,7 +57,7 @@ def test_a_session_survives_late_joiners_reloads_two_facilitators_and_a_restart(
     install.server.terminate()
     install.server.wait()
     all_see([late], "The server cannot be reached")
-    install.serve("--no-worker")
+    install.serve("--no-worker", "--processes", 1)
     anbu.reload()
     expect(anbu.get_by_label("Homophobic derogation")).to_be_checked()
     chair.get_by_role("button", name="Reveal").click()

@@ -159,18 +159,18 @@ def test_more_of_the_thread_a_glossary_and_rests(labelling, install, browser):
     showing(page, 100)
 
 
-@pytest.mark.parametrize(("language", "code"), [("Español", "es"), ("தமிழ்", "ta")])
-def test_the_page_is_small_and_fits_a_phone_in_each_language(labelling, language, code):
+def test_the_page_is_small_and_fits_a_phone_in_each_language(labelling, install):
     page = labelling()
-    page.get_by_role("button", name="Stop").click()
-    page.get_by_role("button", name=language).click()
-    check_page(page, f"annotator-home-{code}")
     page.set_viewport_size(PHONE)
-    page.locator(".next .primary").click()
-    expect(page.locator("#comment .text")).to_be_visible()
-    words = page.locator(".pad").inner_text() + page.locator("header").inner_text()
-    assert [word for word in ("Undo", "Skip", "Derogation", "Hope", "today") if word in words] == []
-    assert page.evaluate("document.querySelector('#undo').getBoundingClientRect().bottom <= innerHeight")
-    sizes = "[...performance.getEntries()].reduce((sum, entry) => sum + (entry.decodedBodySize ?? 0), 0)"
-    assert page.evaluate(sizes) < 100_000
-    check_page(page, f"label-{code}")
+    for language, code in (("Español", "es"), ("தமிழ்", "ta")):
+        page.goto(f"{install.url}/p/study/")
+        page.get_by_role("button", name=language).click()
+        check_page(page, f"annotator-home-{code}")
+        page.locator(".next .primary").click()
+        expect(page.locator("#comment .text")).to_be_visible()
+        words = page.locator(".pad").inner_text() + page.locator("header").inner_text()
+        assert [word for word in ("Undo", "Skip", "Derogation", "Hope", "today") if word in words] == []
+        assert page.evaluate("document.querySelector('#undo').getBoundingClientRect().bottom <= innerHeight")
+        sizes = "[...performance.getEntries()].reduce((sum, entry) => sum + (entry.decodedBodySize ?? 0), 0)"
+        assert page.evaluate(sizes) < 100_000
+        check_page(page, f"label-{code}")

@@ -205,7 +205,7 @@ def test_many_processes_give_exactly_three_votes_each(install, tmp_path):
     (tmp_path / "second.txt").write_text("\n".join(numbered(50, start=150)))
     install.json("create", "race", "--labels", "yes,no")
     install.json("import", "race", "first.txt")
-    install.serve("--processes", 4)
+    install.serve("--processes", 4, "--no-worker")
     people = [install.annotator("race", f"person{number}") for number in range(6)]
 
     def work(api):

@@ -23,9 +23,8 @@ TAXONOMY = Taxonomy({"labels": [{"key": "a", "name": MARKUP}, {"key": "b"}]})
 
 
 @pytest.fixture
-def study(make_study, monkeypatch):
+def study(make_study):
     """One reply has the other class's word, so a model gets it wrong."""
-    monkeypatch.setenv("MANDRAM_TRAINERS", "0")
     study = make_study(taxonomy=TAXONOMY)
     load(study, a="mango", b="river")
     study.load(scrape(("p", "Ann", "the parent mango"), ("p.r", "Ben", "river river <i>odd</i> one")), name="c.json")

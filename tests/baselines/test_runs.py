@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Count
 from django.utils import timezone
 
 from annotation.taxonomy import from_names
@@ -37,11 +38,6 @@ classifiers.knn = {}
 features = "ngrams"
 classifiers = "nb"
 """
-
-
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    monkeypatch.setenv("MANDRAM_TRAINERS", "0")
 
 
 @pytest.fixture
@@ -143,6 +139,8 @@ def test_scoring_on_the_random_sample_still_learns_from_the_rest(release, quick,
         start_suite(release, quick, Options(random_only=True))
     chosen = [release.items.filter(fold=fold, choice=key).first().pk for fold, key in enumerate("ab")]
     release.items.filter(pk__in=chosen).update(sampled=True)
+    strata = release.items.values_list("language", "choice", "fold", "sampled")
+    release.tally = list(strata.annotate(Count("id")))
     row = result_rows(finish_job(start_suite(release, quick, Options(random_only=True))))[1]
     assert (row["items"], row["confusion"]) == (2, [[1, 0], [0, 1]])
 

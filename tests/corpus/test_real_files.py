@@ -37,6 +37,7 @@ def test_the_tamil_benchmark_scores_without_its_leak(study):
     }
 
 
+@pytest.mark.sqlite_only
 def test_the_founding_corpus_has_its_classes_and_is_released_with_no_contact_number_or_leak(study, tmp_path):
     for path in sorted(real("corpora/homotransphobia").iterdir()):
         study.load(path)

@@ -136,7 +136,7 @@ def test_the_manuals_script_goes_from_a_file_to_a_data_frame(install, tmp_path):
     install.json("create", "first", "--labels", "a,b")
     install.json("invite", "first", "anbu", "--role", "coordinator")
     environment = install.env | {"MANDRAM_URL": install.url, "MANDRAM_TOKEN": install.json("token", "anbu")["token"]}
-    install.serve()
+    install.serve("--processes", 1)
     result = subprocess.run(
         [sys.executable, "-c", script, tmp_path / "a.csv"], env=environment, capture_output=True, text=True
     )

@@ -91,7 +91,7 @@ def processes():
 def test_a_connection_is_kept_after_a_request_whose_body_is_not_needed(install):
     install.json("create", "study", "--labels", "a,b")
     api = install.annotator("study", "anbu")
-    install.serve("--no-worker")
+    install.serve("--no-worker", "--processes", 1)
     for _ in range(3):
         api.connection.putrequest("POST", api.base + "consent/")
         for header in (api.headers | {"Content-Length": 2}).items():

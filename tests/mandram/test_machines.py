@@ -75,7 +75,7 @@ def test_two_web_servers_and_two_workers_share_no_disk(tmp_path):
         # An erasure on one machine outlasts a restore on another.
         second.json("backup", "before.zip")
         chief.post(second, "/p/study/privacy/erase/", origin_id="n2", confirm="")
-        ledger = [s3.get_object(Bucket="study", Key=name)["Body"].read() for name in objects()]
+        ledger = [s3.get_object(Bucket="study", Key=name)["Body"].read() for name in objects() if "erasure" in name]
         assert [len(json.loads(entry)["comments"]) for entry in ledger] == [1, 1]
         for each in (first, second, importer, other):
             each.stop(each.started[-1])

@@ -11,7 +11,7 @@ from tests.install import Install, until
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_wheel_serves_the_demo_outside_the_checkout(tmp_path):
+def test_the_wheel_has_every_file_and_serves_outside_the_checkout(tmp_path, migrated):
     def run(*command):
         subprocess.run(command, check=True, cwd=ROOT, capture_output=True)
 
@@ -22,9 +22,14 @@ def test_the_wheel_serves_the_demo_outside_the_checkout(tmp_path):
     # Lends the dependencies. A folder named in a .pth file has its own .pth files ignored, so the checkout stays out.
     [packages] = tmp_path.glob("venv/lib/*/site-packages")
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    apps = ("mandram", "corpus", "annotation", "adjudication", "releases", "baselines")
+    places = dict.fromkeys(apps, packages) | dict.fromkeys(("templates", "static"), packages / "mandram")
+    sources = [path for name in places for path in (ROOT / name).rglob("*.*") if path.suffix != ".pyc"]
+    names = [path.relative_to(ROOT) for path in sources]
+    assert [name for name in names if not (places[name.parts[0]] / name).exists()] == []
 
-    with Install(tmp_path / "home", program=[tmp_path / "venv/bin/mandram"]) as install:
-        assert install.serve(command="demo")
+    with Install(tmp_path / "home", program=[tmp_path / "venv/bin/mandram"], template=migrated) as install:
+        assert install.serve("--no-worker", "--processes", 1)
         status, page = install.get("/login/")
         assert (status, b"Sign in" in page) == (200, True)
         files = [*re.findall(r'"(/static/[^"]+)"', page.decode()), "/static/label.js", "/static/outbox.js"]
