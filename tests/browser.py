@@ -42,7 +42,7 @@ def chromium():
     program = os.environ.get("MANDRAM_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     if not program:
         pytest.skip("Chromium is not on PATH or at MANDRAM_TEST_CHROMIUM")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    quiet = [f"--disable-{each}" for each in ("background-networking", "component-update", "sync", "quic", "gpu")]
     with sync_playwright() as playwright:
         browser = Browser(playwright.chromium.launch(executable_path=program, args=quiet))
         yield browser
