@@ -11,6 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 
 LAPTOP, PHONE = {"width": 1280, "height": 760}, {"width": 360, "height": 700}
 HERE = re.compile(r"(blob:)?http://(127\.0\.0\.1|localhost)[:/]|data:")
+# The rules whose result can change with the width or the colours.
+VISUAL_RULES = ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "button-name", "link-name"]
 PASSWORD = "correct horse battery"
 # Training runs at a low priority, and so is slow beside other tests.
 expect.set_options(timeout=150_000)
@@ -66,7 +68,8 @@ def check_page(page, name):
             page.screenshot(path=Path(folder) / f"{name}-{size}.png", full_page=True)
         if not page.evaluate("'axe' in window"):
             page.evaluate(Axe().axe_script)
-        violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((found) => found.violations)")
+        options = {"resultTypes": ["violations"]} | ({"runOnly": VISUAL_RULES} if size == "phone" else {})
+        violations = page.evaluate("(options) => axe.run(options).then((found) => found.violations)", options)
         assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == [], (name, size)
         assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"], (name, size)
     page.set_viewport_size(before)

@@ -15,6 +15,7 @@ hypothesis.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     if not settings.POSTGRES:
+        items[:] = [item for item in items if not item.get_closest_marker("services_only")]
         return
     storing = [item for item in items if {"transactional_db", "install"} & set(item.fixturenames)]
     items[:] = [item for item in storing if not item.get_closest_marker("sqlite_only")]

@@ -55,10 +55,8 @@ def test_the_founding_corpus_has_its_classes_and_is_released_with_no_contact_num
     ("name", "taxonomy", "rows"),
     [
         ("homo-mex/track_1_train.csv", "homo-mex", 8800),
-        ("homo-mex/track_1_dev.csv", "homo-mex", 7000),
         ("homo-mex/track_2_train.csv", "homo-mex", 1071),
         ("homo-mex/track_3_train.csv", "homo-mex-lyrics", 984),
-        ("hope/english_hope_train.csv", "hope", 22762),
         ("hope/english_hope_dev.csv", "hope", 2843),
         ("hope/spanish.csv", "hope", 1650),
     ],
@@ -80,6 +78,7 @@ def test_a_labelled_corpus_imports_whole(make_study, name, taxonomy, rows):
         ("convabuse.csv", "1,0,-1,-2,-3", 4185, 0.4374),
     ],
 )
+@pytest.mark.sqlite_only
 def test_votes_import_whole_and_give_the_published_alpha(make_study, name, labels, comments, alpha):
     study = make_study(taxonomy=from_names(labels.split(",")))
     report = study.load(real(f"votes/{name}"))

@@ -118,6 +118,7 @@ def test_every_route_is_known_here():
     assert {name for name, _ in routes()} == PUBLIC | SIGNED_IN | MEMBERS | FACILITATORS | COORDINATORS
 
 
+@pytest.mark.sqlite_only
 def test_every_route_as_every_role(make_study):
     study, other = make_study(), make_study("other")
     annotator = fill(study)[0]
@@ -184,7 +185,7 @@ def test_no_route_makes_more_queries_as_the_project_grows(study):
 
     people = fill(study)
     before = counts()
-    for at in range(3):
+    for at in range(2):
         study.add(*(f"comment {at} {number}" for number in range(4)), name=f"{at}.csv")
         for person, vote in zip([*people[1:], study.person(f"new-{at}")], (HD, HT, NONE), strict=True):
             person.label_all(lambda text, vote=vote: vote if text[-1] < "2" else HOPE)

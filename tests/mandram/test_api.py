@@ -95,6 +95,7 @@ def test_a_misspelt_field_or_a_refusal_changes_nothing(study, api):
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.services_only
 def test_every_route_keeps_to_its_schema_whatever_it_is_sent(study):
     import schemathesis
     from schemathesis import checks

@@ -65,6 +65,7 @@ def refusal(install, *arguments):
     return result.stderr.splitlines()[-1]
 
 
+@pytest.mark.sqlite_only
 def test_what_was_erased_or_masked_since_a_backup_stays_so(study, tmp_path):
     study.load(THREAD)
     for person, vote in zip(study.annotators(), [HD, HOPE, HOPE], strict=True):
@@ -101,6 +102,7 @@ def test_what_was_erased_or_masked_since_a_backup_stays_so(study, tmp_path):
         ]
 
 
+@pytest.mark.services_only
 def test_what_was_withdrawn_since_a_backup_stays_so(study, tmp_path):
     study.load(THREAD)
     study.load(table(["text", "label"], ["one", HD], ["two", NONE]))
@@ -125,9 +127,8 @@ def test_what_was_withdrawn_since_a_backup_stays_so(study, tmp_path):
     revoke_share(share)
 
     with Install(tmp_path / "new") as new:
-        assert new.json("restore", "old.zip")["without_ledger"]
-        shutil.copytree(settings.HOME / "ledger", new.home / "ledger", dirs_exist_ok=True)
-        done = new.json("restore", "old.zip", "--replace")
+        shutil.copytree(settings.HOME / "ledger", new.home / "ledger")
+        done = new.json("restore", "old.zip")
         assert (done["withdrawn_again"], done["without_ledger"]) == (6, False)
         assert {each["text"]: each["state"] for each in new.comments("study") if each["state"] != "ready"} == {
             "N works at the Brindlewick mill": "held",
@@ -233,6 +234,7 @@ def test_restoring_over_a_study_sets_it_aside_and_gives_out_no_id_again(install,
     assert install.query(highest) == [(comment + 1, job + 1)]
 
 
+@pytest.mark.services_only
 def test_a_backup_of_an_older_schema_is_migrated_and_one_that_fails_changes_nothing(install, tmp_path):
     with Install(tmp_path / "old") as old:
         manage = [sys.executable, "-m", "django"]
@@ -254,7 +256,6 @@ def test_a_backup_of_an_older_schema_is_migrated_and_one_that_fails_changes_noth
 
 @pytest.mark.sqlite_only
 def test_a_ruined_database_and_other_keys_are_kept_aside(install, tmp_path):
-    install.home.mkdir()
     (install.home / "mandram.sqlite3").write_text("ruined " * 1000)
     (install.home / "hash.key").write_text("k" * 40)
     aside = tmp_path / install.json("restore", KEPT, "--replace")["set_aside"]
@@ -272,8 +273,8 @@ def forged(manifest, *names):
     return file.getvalue()
 
 
-@pytest.mark.sqlite_only
-def test_a_cut_or_later_backup_touches_nothing(install, tmp_path):
+def test_a_cut_or_later_backup_touches_nothing(tmp_path):
+    install = Install(tmp_path / "home")
     (tmp_path / "cut.zip").write_bytes(KEPT.read_bytes()[:-100])
     assert "cut short" in refusal(install, "restore", "cut.zip")
     assert not install.home.exists()

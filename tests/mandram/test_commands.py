@@ -12,6 +12,7 @@ from tests.install import Install, until
 from tests.study import table
 
 
+@pytest.mark.sqlite_only
 def test_the_pipeline_through_commands_with_no_worker(install, tmp_path):
     rows = [
         [f"c{at}", f"{'sweet' if at % 2 else 'bitter'} {'x' * at}", *["yes" if at % 2 else "no"] * 3]

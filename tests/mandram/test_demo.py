@@ -20,7 +20,7 @@ PAGES = {
 
 
 def test_one_person_tries_every_role(tmp_path, browser):
-    with Install(tmp_path / "home") as install:
+    with Install(tmp_path / "home", MANDRAM_TRAINERS="1") as install:
         page = browser.person()
         link = install.serve(command="demo")
         assert [path.name for path in install.home.iterdir()] == ["demo"]

@@ -45,4 +45,5 @@ def test_an_earlier_versions_home_opens(install, kept):
 def test_an_earlier_versions_backup_restores_into_an_empty_home(install, kept):
     restored = install.json("restore", kept / "backup.zip")
     assert (restored["projects"], restored["erased_again"], restored["set_aside"]) == (["study"], 0, None)
+    assert restored["without_ledger"]
     check_study(install)

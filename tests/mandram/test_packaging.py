@@ -4,6 +4,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import pytest
 import yaml
 
 from tests.install import Install, until
@@ -41,6 +42,7 @@ def test_the_wheel_has_every_file_and_serves_outside_the_checkout(tmp_path, migr
         assert [(each["text"][-7:], each["language"]) for each in install.comments("study")] == [("[PHONE]", "ta-en")]
 
 
+@pytest.mark.services_only
 def test_the_compose_files_commands_and_health_checks_run_natively(install):
     text = (ROOT / "docker-compose.yml").read_text()
     services = yaml.safe_load(text)["services"]
