@@ -36,6 +36,19 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(scope="session", autouse=True)
+def emptying_quickly():
+    """Between tests, TRUNCATE on PostgreSQL and remaking Django's unused permissions took longer than the tests."""
+
+    def delete_rows(_, style, tables, **options):
+        return [f'DELETE FROM "{table}"' for table in tables]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("django.core.management.commands.flush.emit_post_migrate_signal", lambda *_: None)
+        patch.setattr("django.db.backends.postgresql.operations.DatabaseOperations.sql_flush", delete_rows)
+        yield
+
+
 @pytest.fixture
 def make_study(transactional_db):
     from tests.study import Study
