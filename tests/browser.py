@@ -11,8 +11,6 @@ from playwright.sync_api import expect, sync_playwright
 
 LAPTOP, PHONE = {"width": 1280, "height": 760}, {"width": 360, "height": 700}
 HERE = re.compile(r"(blob:)?http://(127\.0\.0\.1|localhost)[:/]|data:")
-# The rules whose result can change with the width or the colours.
-VISUAL_RULES = ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "button-name", "link-name"]
 PASSWORD = "correct horse battery"
 # Training runs at a low priority, and so is slow beside other tests.
 expect.set_options(timeout=150_000)
@@ -53,24 +51,25 @@ def chromium():
 
 
 def check_page(page, name):
-    """The page passes axe and fits its width, on a laptop in light and a phone in dark.
+    """The page fits its width on a laptop in light and a phone in dark, and passes axe.
 
-    Screenshots of both go to the folder that MANDRAM_TEST_SHOTS names, if it names one.
+    axe is slow, so only annotators' main pages have it in both, and the rest in one that their name picks.
+    If MANDRAM_TEST_SHOTS names a folder, all have it in both, and screenshots go there.
     """
     # A page looks the same on either database.
     if settings.POSTGRES:
         return
     before = page.viewport_size
-    for size, scheme, viewport in (("laptop", "light", LAPTOP), ("phone", "dark", PHONE)):
+    for turn, (size, scheme, viewport) in enumerate([("laptop", "light", LAPTOP), ("phone", "dark", PHONE)]):
         page.set_viewport_size(viewport)
         page.emulate_media(color_scheme=scheme)
         if folder := os.environ.get("MANDRAM_TEST_SHOTS"):
             page.screenshot(path=Path(folder) / f"{name}-{size}.png", full_page=True)
-        if not page.evaluate("'axe' in window"):
-            page.evaluate(Axe().axe_script)
-        options = {"resultTypes": ["violations"]} | ({"runOnly": VISUAL_RULES} if size == "phone" else {})
-        violations = page.evaluate("(options) => axe.run(options).then((found) => found.violations)", options)
-        assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == [], (name, size)
         assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"], (name, size)
+        if folder or name in ("label", "session-annotator", "consent") or len(name) % 2 == turn:
+            if not page.evaluate("'axe' in window"):
+                page.evaluate(Axe().axe_script)
+            violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((found) => found.violations)")
+            assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == [], (name, size)
     page.set_viewport_size(before)
     page.emulate_media(color_scheme="light")

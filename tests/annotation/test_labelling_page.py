@@ -57,6 +57,16 @@ def test_votes_outlive_a_lost_connection_a_reload_and_an_expired_login(labelling
     expect(page.locator("#saving")).to_have_text("All saved")
     expect(page.locator("#today")).to_have_text("3")
 
+    # A vote that is refused once the connection returns stays on screen.
+    page.route("**/votes/", lambda route: route.abort())
+    page.keyboard.press("1")
+    page.keyboard.press("2")
+    expect(page.locator("#saving")).to_have_text("2 not saved yet")
+    page.evaluate("for (const key in {...localStorage}) localStorage[key] = localStorage[key].replace('derog', 'x')")
+    page.unroute("**/votes/")
+    expect(page.locator("#saving")).to_have_text("All saved")
+    expect(page.get_by_text("A vote was not saved. That label is not in")).to_be_visible()
+
 
 def test_several_labels_are_toggled_and_then_confirmed(labelling):
     page = labelling("homo-mex")
@@ -110,18 +120,6 @@ def test_blur_hiding_doubt_and_reports(labelling, install):
         page.keyboard.press("7")
     counted = install.query("SELECT choice, note FROM annotation_vote WHERE standing = 'counted'")
     assert counted == [("none-of-the-above", "1 sarcasm")]
-
-
-def test_a_vote_that_is_refused_stays_on_screen_after_the_connection_returns(labelling):
-    page = labelling()
-    page.route("**/votes/", lambda route: route.abort())
-    page.keyboard.press("1")
-    page.keyboard.press("2")
-    expect(page.locator("#saving")).to_have_text("2 not saved yet")
-    page.evaluate("for (const key in {...localStorage}) localStorage[key] = localStorage[key].replace('derog', 'x')")
-    page.unroute("**/votes/")
-    expect(page.locator("#saving")).to_have_text("All saved")
-    expect(page.get_by_text("A vote was not saved. That label is not in")).to_be_visible()
 
 
 def test_more_of_the_thread_a_glossary_and_rests(labelling, install, browser):

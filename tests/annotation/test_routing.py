@@ -200,6 +200,7 @@ def test_any_run_of_events_ends_with_exactly_the_votes_required(study, seed):
     assert voters() == dict.fromkeys(numbered(24), 4)
 
 
+@pytest.mark.services_only
 def test_many_processes_give_exactly_three_votes_each(install, tmp_path):
     (tmp_path / "first.txt").write_text("\n".join(numbered(150)))
     (tmp_path / "second.txt").write_text("\n".join(numbered(50, start=150)))

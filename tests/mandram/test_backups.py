@@ -215,12 +215,12 @@ def test_a_running_server_can_be_backed_up_but_not_restored_over(install, tmp_pa
     assert install.query("SELECT COUNT(*) FROM corpus_event WHERE detail LIKE 'Made a backup%'") == [(2,)]
 
 
+@pytest.mark.services_only
 def test_restoring_over_a_study_sets_it_aside_and_gives_out_no_id_again(install, tmp_path):
     (tmp_path / "one.txt").write_text("a comment from after the backup")
-    if settings.POSTGRES:
-        unpack_home(KEPT.parent, install)
-    install.json("restore", KEPT)
-    assert (install.home / "mandram.sqlite3").exists() != bool(settings.POSTGRES)
+    unpack_home(KEPT.parent, install)
+    moved = tmp_path / install.json("restore", KEPT)["set_aside"]
+    assert list(install.home.rglob("mandram.sqlite3")) == [moved / "mandram.sqlite3"]
     install.json("import", "study", "one.txt")
     (install.home / "notes/mine.txt").write_text("edited since")
     highest = "SELECT (SELECT MAX(id) FROM corpus_comment), MAX(id) FROM corpus_job"

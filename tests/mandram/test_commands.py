@@ -65,10 +65,10 @@ def test_bad_input_gets_one_plain_sentence(install, tmp_path):
     assert list((install.home / "staging").iterdir()) == []
 
 
-def test_two_installations_have_their_own_private_secrets(tmp_path):
-    homes = [tmp_path / "one", tmp_path / "two"]
-    for home in homes:
-        Install(home).json("create", "study", "--labels", "a,b")
+@pytest.mark.sqlite_only
+def test_two_installations_have_their_own_private_secrets(install, migrated):
+    install.json("create", "study", "--labels", "a,b")
+    homes = [migrated.home, install.home]
     assert len({(home / name).read_text() for home in homes for name in ("secret.key", "hash.key")}) == 4
     assert [path.name for path in [homes[0], *homes[0].iterdir()] if path.stat().st_mode & 0o077] == []
 

@@ -5,6 +5,7 @@ from adjudication.models import Decision
 from annotation.guidelines import current_guideline, publish
 from annotation.queueing import hold_comment
 from corpus.errors import Refused
+from corpus.sql import fetch
 from mandram import curation
 from tests.study import HD, HOPE, NONE, files_of, rows_of, scrape, table
 
@@ -69,6 +70,7 @@ def test_two_people_with_one_name_are_not_erased_together(study):
         erase(study, names=["Oriel Vantry"])
 
 
+@pytest.mark.sqlite_only
 def test_nothing_private_is_left_in_the_bytes_of_the_home_folder(install, tmp_path):
     filler = [(f"f{number}", "", f"filler number {number} " * 9) for number in range(3000)]
     contact = ("w", "@sorrel_wick9", "ring 98400 54321 or sorrel9@example.com, at 221 Maple Avenue")
@@ -84,11 +86,14 @@ def test_nothing_private_is_left_in_the_bytes_of_the_home_folder(install, tmp_pa
     private = [b"zanzibar", b"marmalade", b"oriel", b"vantry", b"quillon", b"sorrel", b"98400 54321", b"maple"]
     assert [value for value in private if value in stored] == []
     assert len(install.comments("study")) == 3004
-    if install.postgres:
-        sampled = {name for (name,) in install.query("SELECT attname FROM pg_stats WHERE tablename = 'corpus_comment'")}
-        assert ("language" in sampled, sampled & {"text", "folded", "origin_id"}) == (True, set())
-    else:
-        assert b"a kind reply" in stored
+    assert b"a kind reply" in stored
+
+
+@pytest.mark.services_only
+def test_postgresql_keeps_no_text_in_its_statistics(study):
+    study.load(THREAD)
+    sampled = {name for (name,) in fetch("SELECT attname FROM pg_stats WHERE tablename = 'corpus_comment'")}
+    assert ("language" in sampled, sampled & {"text", "folded", "origin_id"}) == (True, set())
 
 
 def test_a_held_comment_reaches_annotators_only_once_it_is_cleared(study):
