@@ -67,6 +67,7 @@ def test_the_model_finds_the_short_class_and_every_comment_still_gets_three_vote
     first, *others = study.annotators(4)
     begun = label(first, 5)
     assert steer(study)["languages"][0]["by"] == "model"
+    assert "Prevalence is how common" in study.owner.get("steering/").text
     seen = label(others[0], 20)
     assert seen[:5] == begun and sum("zorbak" in text for text in seen) == 6
     steer(study, random_percent=50)

@@ -114,3 +114,11 @@ def test_import_review_and_erase_in_the_browser(install, browser):
         ("[NAME] was there", False),
         ("one line of text", False),
     ]
+
+
+def test_a_search_keeps_to_its_project_when_their_imports_alternate(make_study):
+    study, other, empty = make_study(), make_study("other"), make_study("empty")
+    study.add("word one")
+    other.add("word two")
+    study.add("word three")
+    assert [found(each, q="word") for each in (study, other, empty)] == [["word one", "word three"], ["word two"], []]
