@@ -22,6 +22,7 @@ def all_see(pages, text):
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.long
 def test_a_session_survives_late_joiners_reloads_two_facilitators_and_a_restart(install, browser, tmp_path):
     (tmp_path / "votes.csv").write_text(table(["text", "a1", "a2", "a3"], *ROWS, ["agreed", *[HOPE] * 3]))
     install.json("create", "study", "--taxonomy", "homotransphobia")

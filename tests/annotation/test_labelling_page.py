@@ -122,6 +122,7 @@ def test_blur_hiding_doubt_and_reports(labelling, install):
     assert counted == [("none-of-the-above", "1 sarcasm")]
 
 
+@pytest.mark.long
 def test_more_of_the_thread_a_glossary_and_rests(labelling, install, browser):
     replies = [(f"t.{number}", "", f"secret words {number}") for number in range(1, 104)]
     page = labelling(file=scrape(("t", "", "secret words 0"), *replies))
@@ -157,6 +158,7 @@ def test_more_of_the_thread_a_glossary_and_rests(labelling, install, browser):
     showing(page, 100)
 
 
+@pytest.mark.long
 def test_the_page_is_small_and_fits_a_phone_in_each_language(labelling, install):
     page = labelling()
     page.set_viewport_size(PHONE)

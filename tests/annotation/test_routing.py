@@ -201,6 +201,7 @@ def test_any_run_of_events_ends_with_exactly_the_votes_required(study, seed):
 
 
 @pytest.mark.services_only
+@pytest.mark.long
 def test_many_processes_give_exactly_three_votes_each(install, tmp_path):
     (tmp_path / "first.txt").write_text("\n".join(numbered(150)))
     (tmp_path / "second.txt").write_text("\n".join(numbered(50, start=150)))

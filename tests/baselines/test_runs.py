@@ -217,6 +217,7 @@ def trainers_of(worker):
 
 
 @pytest.mark.services_only
+@pytest.mark.long
 def test_workers_share_a_suite_and_carry_on_after_a_kill_or_a_stop_until_it_is_cancelled(install, tmp_path):
     """The slow cells would take many minutes. Each is seen to start, and is then ended from outside."""
     slow = "".join(f'classifiers.slow-{at} = {{ kind = "random-forest", trees = 200_00{at} }}\n' for at in (1, 2))

@@ -90,6 +90,7 @@ def test_a_worker_never_finds_a_message_half_written(tmp_path):
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.long
 def test_an_import_survives_its_worker_being_killed(install, tmp_path):
     (tmp_path / "many.txt").write_text("\n".join(f"this is comment number {at}" for at in range(20_000)))
     install.json("create", "study", "--labels", "a,b")

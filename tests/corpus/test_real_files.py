@@ -28,6 +28,7 @@ def test_the_founding_papers_scraper(study):
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.long
 def test_the_tamil_benchmark_scores_without_its_leak(study):
     assert study.load(*sorted(real("corpora/homotransphobia").glob("tam_*")))["imported"] == 4161
     rows = result_rows(finish_job(start_suite(study.freeze(folds=2))))

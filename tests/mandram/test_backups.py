@@ -235,6 +235,7 @@ def test_restoring_over_a_study_sets_it_aside_and_gives_out_no_id_again(install,
 
 
 @pytest.mark.services_only
+@pytest.mark.long
 def test_a_backup_of_an_older_schema_is_migrated_and_one_that_fails_changes_nothing(install, tmp_path):
     with Install(tmp_path / "old") as old:
         manage = [sys.executable, "-m", "django"]

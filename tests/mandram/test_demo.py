@@ -1,6 +1,7 @@
 import io
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import check_page
@@ -19,6 +20,7 @@ PAGES = {
 }  # fmt: skip
 
 
+@pytest.mark.long
 def test_one_person_tries_every_role(tmp_path, browser):
     with Install(tmp_path / "home", MANDRAM_TRAINERS="1") as install:
         page = browser.person()

@@ -43,6 +43,7 @@ def test_the_wheel_has_every_file_and_serves_outside_the_checkout(tmp_path, migr
 
 
 @pytest.mark.services_only
+@pytest.mark.long
 def test_the_compose_files_commands_and_health_checks_run_natively(install):
     text = (ROOT / "docker-compose.yml").read_text()
     services = yaml.safe_load(text)["services"]

@@ -6,11 +6,14 @@ import zipfile
 from collections import Counter
 
 import krippendorff
+import pytest
+from django.conf import settings
 from playwright.sync_api import expect
 
 from tests.browser import PASSWORD, PHONE, check_page
 from tests.study import COUNTER, HD, HOPE, HT, NONE, TD, TT, scrape
 
+pytestmark = [pytest.mark.long] if settings.POSTGRES else []
 KEYS = {HD: "1", HT: "2", TD: "3", TT: "4", COUNTER: "5", HOPE: "6", NONE: "7"}
 CUES = {
     HD: "mocking",
