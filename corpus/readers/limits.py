@@ -16,6 +16,7 @@ class Limits:
     # Unpacked. A sheet, unlike any other input, is held in memory whole.
     workbook_bytes: int = 1024 * MB
     sheet_cells: int = 20_000_000
+    sheet_memory: int = 3072 * MB
     # One line of a table, or one JSON value that cannot be taken a piece at a time.
     record_bytes: int = 128 * MB
     comment_characters: int = 200_000

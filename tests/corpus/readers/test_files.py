@@ -1,5 +1,6 @@
 import gzip
 import io
+import zipfile
 from itertools import islice
 
 import pytest
@@ -65,11 +66,20 @@ def test_a_named_column_need_not_be_on_every_sheet():
     )
 
 
-@pytest.mark.parametrize("far", ["XFD1048576", "ZZ1048576"])
+@pytest.mark.parametrize("far", ['r="XFD1048576"', "t='n' r='ZZ1048576'", 'r="T1048576"'])
 def test_a_stray_cell_that_would_take_all_memory_is_refused(far):
-    cells = f'<row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c r="{far}"><v>1</v></c></row>'
+    cells = f'<row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c {far}><v>1</v></c></row>'
     with pytest.raises(Refused, match="spans more than the limit"):
         parts(workbook(A=cells))
+
+
+def test_one_long_text_shared_by_many_cells_is_refused(monkeypatch):
+    monkeypatch.setattr(LIMITS, "sheet_memory", 400 * MB)
+    file = io.BytesIO(workbook(A="<row><c t='s'><v>0</v></c></row>" * 5000))
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("xl/sharedStrings.xml", f"<sst><si><t>{'a' * MB}</t></si></sst>")
+    with pytest.raises(Refused, match="cells or 400 MB"):
+        parts(file.getvalue())
 
 
 @pytest.mark.parametrize(
