@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from adjudication import sessions
 from adjudication.decisions import readable
 from adjudication.models import AgendaItem, Decision, Session
+from annotation.guidelines import shown_taxonomy
 from annotation.pad import label_pad
 from annotation.patterns import choices_in
 from annotation.schemes import taxonomy_of
@@ -67,7 +68,7 @@ def _dispute(item: AgendaItem, member: Member, taxonomy: Taxonomy) -> dict[str, 
         "in_play": [label.translated(language) for label in taxonomy.walk() if label.key in in_play],
         "similar": [(each, outcome_of(taxonomy, each)) for each in similar],
         "remarks": item.remarks.select_related("member").order_by("pk"),
-        "pad": label_pad(taxonomy),
+        "pad": label_pad(shown_taxonomy(member.project)),
         "cast": len(ballots),
         "mine": split(ballots.get(member.pk, "")),
         "ballots": spread(taxonomy, list(ballots.values())) if item.revealed else None,

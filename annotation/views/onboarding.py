@@ -10,12 +10,12 @@ from django.urls import path
 from django.utils.translation import get_language
 
 from annotation import examples
-from annotation.guidelines import as_html, current_guideline, differences, glossary_terms
+from annotation.guidelines import as_html, as_shown, current_guideline, differences, glossary_terms, shown_taxonomy
 from annotation.labellers import labeller_of, record_consent
 from annotation.models import Labeller
 from annotation.pad import label_pad
 from annotation.quality import is_right
-from annotation.schemes import parse, taxonomy_of
+from annotation.schemes import parse
 from corpus.access import EVERYONE, View, project_page
 from corpus.context import in_context
 from corpus.forms import whole_number
@@ -55,7 +55,8 @@ def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
         seen = min(whole_number(request.POST, "version"), current.version)
         Labeller.objects.filter(member=member).update(guideline_seen=seen)
         return redirect("label", project.slug)
-    shown = get_object_or_404(project.guidelines, version=whole_number(request.GET, "version", current.version))
+    version = whole_number(request.GET, "version", current.version)
+    shown = as_shown(get_object_or_404(project.guidelines, version=version))
     unread = shown == current and current.version > max(labeller.guideline_seen, 1)
     since = max(labeller.guideline_seen, labeller.votes > 0) if unread else shown.version - 1
     earlier = project.guidelines.filter(version=since).first()
@@ -65,7 +66,7 @@ def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
         "pad": label_pad(parse(shown.definition)),
         "glossary": [(code, glossary_terms(lines)) for code, lines in shown.glossary.items()],
         "unread": unread,
-        "changes": differences(earlier, shown) if earlier else [],
+        "changes": differences(as_shown(earlier), shown) if earlier else [],
         "notes": project.guidelines.filter(version__gt=since, version__lte=shown.version).exclude(change=""),
         "versions": range(1, current.version + 1),
     }
@@ -75,7 +76,7 @@ def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
 @project_page(EVERYONE)
 @after_consent
 def practice(request: HttpRequest, member: Member) -> HttpResponse:
-    items, taxonomy = examples.practice_items(member), taxonomy_of(member.project)
+    items, taxonomy = examples.practice_items(member), shown_taxonomy(member.project)
     if "again" in request.POST:
         examples.practise_again(member)
         return redirect(request.path)

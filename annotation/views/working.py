@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST
 
 from annotation import routing
 from annotation.background import QUESTIONS
-from annotation.guidelines import current_guideline, glossary_terms
+from annotation.guidelines import as_shown, current_guideline, glossary_terms
 from annotation.labellers import labeller_of, leave_project
 from annotation.models import Exposure, Labeller
 from annotation.pad import label_pad
-from annotation.schemes import taxonomy_of
+from annotation.schemes import parse, taxonomy_of
 from annotation.views.onboarding import after_consent, next_lesson
 from annotation.votes import COUNTED
 from corpus.access import EVERYONE, project_page
@@ -32,8 +32,9 @@ def label(request: HttpRequest, member: Member) -> HttpResponse:
     project, labeller = member.project, labeller_of(member)
     if lesson := next_lesson(member, labeller):
         return redirect(lesson, project.slug)
-    glossary = {code: glossary_terms(lines) for code, lines in current_guideline(project).glossary.items()}
-    context = {"pad": label_pad(taxonomy_of(project)), "labeller": labeller, "glossary": glossary}
+    guideline = as_shown(current_guideline(project))
+    glossary = {code: glossary_terms(lines) for code, lines in guideline.glossary.items()}
+    context = {"pad": label_pad(parse(guideline.definition)), "labeller": labeller, "glossary": glossary}
     return render(request, "annotation/label.html", context)
 
 

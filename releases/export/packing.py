@@ -2,7 +2,7 @@
 
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,9 @@ from typing import Any
 import orjson
 from django.conf import settings
 
-from adjudication.models import Decision
-from annotation.guidelines import as_markdown
+from annotation.guidelines import as_markdown, without_withdrawn
 from annotation.schemes import edit_definition
 from corpus.audit_log import record
-from corpus.erasure import unquote
 from corpus.errors import Refused
 from corpus.models import Event
 from corpus.readers.release import FORMAT, MANIFEST
@@ -27,13 +25,6 @@ from releases.files import check_variant
 from releases.models import Release
 
 
-def _without_withdrawn(release: Release) -> Callable[[str], str]:
-    """A decided comment can be made an example in the guidelines, and be held or excluded afterwards."""
-    decided = Decision.objects.filter(session__project=release.project_id, task__state__in=["held", "excluded"])
-    quotes = sorted(decided.values_list("task__comment__text", "task__comment__tokens"))
-    return lambda note: unquote(note, quotes, "[WITHDRAWN]")
-
-
 class Export(Spool):
     def __init__(self, release: Release, ids_only: bool = False) -> None:
         super().__init__()
@@ -42,7 +33,7 @@ class Export(Spool):
             with snapshot():
                 # Erasure may have reached its taxonomy or statement since the caller read it.
                 release.refresh_from_db()
-                self.unquote = _without_withdrawn(release)
+                self.unquote = without_withdrawn(release.project)
                 release.taxonomy = edit_definition(release.taxonomy, self.unquote)
                 data = Data(release, self, ids_only)
                 data.write()

@@ -11,7 +11,7 @@ from annotation.queueing import hold_comment
 from annotation.rounds import raise_annotators
 from annotation.taxonomy import presets
 from mandram import curation
-from tests.study import COUNTER, HD, HOPE, HT, NONE, TD, rows_of
+from tests.study import COUNTER, HD, HOPE, HT, NONE, TD, files_of, rows_of
 
 VOTES = {"agreed": [HOPE] * 3, "how severe": [HD, HD, NONE], "what is it": [HD, TD, NONE], "plain": [NONE] * 3}
 
@@ -184,6 +184,26 @@ def test_reopening_marking_and_precedents(study, room):
     study.add("How severe?")
     newcomer.label_all()
     assert newcomer.member.votes.get().blind is False
+
+
+@pytest.mark.parametrize("why", ["held", "excluded"])
+def test_an_example_leaves_the_guidelines_while_its_comment_is_withdrawn(study, room, why):
+    room.command("decide", labels=HD, mark="precedent")
+    room.command("close")
+    study.owner.post("decisions/", decision=Decision.objects.get().pk, example="")
+    reader, comment, release = study.person("reader"), study.comment("how severe"), study.freeze()
+
+    def quoted():
+        shown = [reader.get("guidelines/").text]
+        reader.post("guidelines/", version=2)
+        shown += [reader.get("label/").text, files_of(release)["guidelines.md"]]
+        return ["how severe" in each for each in shown]
+
+    hold_comment(comment, "a name") if why == "held" else curation.exclude_source(comment.source, "a minor's channel")
+    assert quoted() == [False] * 3
+    comment.refresh_from_db()
+    curation.clear_comment(comment) if why == "held" else curation.restore_source(comment.source)
+    assert quoted() == [True] * 3
 
 
 def test_earlier_decisions_on_similar_comments_are_shown(study):
