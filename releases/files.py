@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Max, Min, QuerySet
 
 from corpus.errors import Refused
 from corpus.listing import own_comments
-from corpus.models import Comment
-from corpus.sql import chunks
+from corpus.models import Comment, Member
+from corpus.sql import chunks, execute, locked
 from releases.models import Release, ReleaseItem
+
+EXPOSED_AT_ONCE = 5000
 
 
 class Stratum(NamedTuple):
@@ -65,6 +67,20 @@ def amendments(release: Release) -> list[dict[str, str]]:
     for pk, state in withdrawn_items(release).values_list("comment", "comment__state"):
         changes[pk] = "erased" if state == Comment.State.ERASED else "withdrawn"
     return [{"id": str(pk), "change": changes[pk]} for pk in sorted(changes)]
+
+
+def record_download(member: Member, release: Release) -> None:
+    """Its files show labels and votes, so the member's later votes on its comments stay out of alpha."""
+    ids = release.items.aggregate(first=Min("comment"), last=Max("comment"))
+    for start in range(ids["first"], ids["last"] + 1, EXPOSED_AT_ONCE):
+        with locked(member.project_id):
+            execute(
+                """
+                INSERT INTO annotation_exposure (member_id, comment_id) SELECT %s, comment_id FROM releases_releaseitem
+                WHERE release_id = %s AND comment_id >= %s AND comment_id < %s ON CONFLICT DO NOTHING
+                """,
+                *(member.pk, release.pk, start, start + EXPOSED_AT_ONCE),
+            )
 
 
 def versions_holding(comments: Sequence[int]) -> list[int]:

@@ -69,7 +69,7 @@ def get_release(call: Call, version: int) -> Any:
 
 @route("GET", "releases/<int:version>/files/", {"ids_only": Flag(default=False)}, answers="application/zip")
 def get_files(call: Call, version: int) -> Any:
-    return zip_response(release_of(call.member, version), call.data["ids_only"])
+    return zip_response(release_of(call.member, version), call.data["ids_only"], call.member)
 
 
 @route("GET", "releases/<int:version>/changes/", {"since": Count(help_text="Another version.")}, lists=Change)

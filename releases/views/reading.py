@@ -14,7 +14,7 @@ from corpus.spreadsheets import csv_lines
 from releases import tables
 from releases.comparing import KINDS, compare
 from releases.export.packing import Export, stream_zip
-from releases.files import amendments, count_splits
+from releases.files import amendments, check_variant, count_splits, record_download
 from releases.freezing import ready_releases
 from releases.models import Release
 from releases.options import SPLITS, TOGETHER
@@ -31,7 +31,10 @@ def _attachment(name: str) -> dict[str, str]:
     return {"Content-Disposition": content_disposition_header(True, name) or ""}
 
 
-def zip_response(release: Release, ids_only: bool) -> StreamingHttpResponse:
+def zip_response(release: Release, ids_only: bool, member: Member | None = None) -> StreamingHttpResponse:
+    check_variant(release, ids_only)
+    if member:
+        record_download(member, release)
     name = f"{release.project.slug}-v{release.version}{'-ids' * ids_only}.zip"
     return StreamingHttpResponse(stream_zip(Export(release, ids_only)), "application/zip", headers=_attachment(name))
 
@@ -58,7 +61,7 @@ def release_page(request: HttpRequest, member: Member, version: int) -> HttpResp
 
 @project_page(COORDINATORS)
 def download(request: HttpRequest, member: Member, version: int) -> StreamingHttpResponse:
-    return zip_response(release_of(member, version), "ids" in request.GET)
+    return zip_response(release_of(member, version), "ids" in request.GET, member)
 
 
 @project_page(COORDINATORS)

@@ -41,6 +41,17 @@ def test_a_relabel_keeps_the_old_votes_and_takes_over_only_when_it_is_finished(s
     assert (first["round"].name, first["size"], first["alphas"][0]["alpha"] < 1) == ("Main round", 5, True)
 
 
+def test_whoever_downloads_a_release_has_seen_its_votes(study):
+    study.vote_as({"kind": [HOPE] * 3, "plain": [NONE] * 3})
+    study.freeze()
+    reader, other = study.person("reader", "coordinator"), study.person("other", "coordinator")
+    for _ in range(2):
+        assert reader.get("releases/1/download/").getvalue()
+    study.owner.post("rounds/", scope="label:hope-speech")
+    study.add("unseen")
+    assert (other.label_all(), reader.label_all()) == (["kind", "unseen"], ["unseen"])
+
+
 def test_imported_labels_and_open_disputes_can_be_labelled_again(study):
     people = study.vote_as({"decided": [HD, HD, NONE], "open": [HD, HD, HT], "agreed": [NONE] * 3})
     sessions.decide(study.session(size=1), 0, study.owner.member, [HD])
