@@ -17,6 +17,7 @@ from baselines.suites import Suite, presets
 from corpus.errors import Refused
 from corpus.language import language_name, sort_languages
 from corpus.models import ALL
+from corpus.words import worded
 from releases.files import count_labelled
 from releases.models import Release
 
@@ -103,7 +104,7 @@ def _main_language(release: Release) -> str:
     found = detect("\n".join(sample), [code for code in LANG_INFO if "-" not in code])[0] or "en"
     # That detector takes romanised text for English.
     mixes = ("en", "ta-en", "hi-en", "ml-en")
-    sorted_as = Counter(sort_languages(sample, mixes) if found == "en" else ())
+    sorted_as = Counter(sort_languages(list(map(worded, sample)), mixes) if found == "en" else ())
     return max(mixes, key=sorted_as.__getitem__) if sorted_as else found
 
 

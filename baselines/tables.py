@@ -71,6 +71,10 @@ class Row:
         return {name: stdev(values) for name, values in self.scores["by_fold"].items()}
 
     @property
+    def chances(self) -> list[Chance]:
+        return list(map(Chance, self.against_best.p_values)) if self.against_best else []
+
+    @property
     def verdict(self) -> str:
         return "Best" if self.best else VERDICTS[self.against_best.significant] if self.against_best else ""
 
@@ -92,7 +96,7 @@ class Section:
     def learnt_nothing(self) -> bool:
         """No model is clearly better than always guessing the commonest class."""
         guess = next((row for row in self.done if row.result.model == "majority"), None)
-        return bool(guess and guess.verdict in ("Best", VERDICTS[False]))
+        return bool(guess and (guess.best or (guess.against_best and not guess.against_best.significant)))
 
     @property
     def done(self) -> list[Row]:
@@ -151,7 +155,7 @@ def _lines(row: Row, labels: dict[str, Label]) -> Iterator[tuple[str, list[Any]]
     spread = row.spread
     yield "scores", [*map(scores.get, METRICS), spread["macro_f1"], result.items]
     yield "spread", [*map(spread.get, METRICS)]
-    yield "tests", [*((test.gain, *map(Chance, test.p_values)) if test else [None] * 4), row.verdict]
+    yield "tests", [*((test.gain, *row.chances) if test else [None] * 4), row.verdict]
     names = [labels[each["key"]].name for each in scores["per_class"]]
     for at, each in enumerate(scores["per_class"]):
         if each["support"]:

@@ -13,7 +13,7 @@ from corpus.duplicates import fingerprint, group
 from corpus.errors import Refused
 from corpus.privacy import scrub
 from corpus.readers import Columns, Row, open_parts
-from corpus.words import fold
+from corpus.words import worded
 from releases.folds import assign_folds
 
 # Under $MANDRAM_TEST_DATA/corpora. Track 1's dev file only repeats its training file.
@@ -59,7 +59,7 @@ def load_files(
     texts = [scrub(row.text).text for row in rows]
     classes = sorted({key for row in rows for key in row.labels})
     truth = np.array([[key in row.labels for key in classes] for row in rows])
-    return Corpus(name or paths[0].name, texts, classes, truth, group(fingerprint(fold(each)) for each in texts))
+    return Corpus(name or paths[0].name, texts, classes, truth, group(fingerprint(worded(each)) for each in texts))
 
 
 def load_public(name: str) -> Corpus:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from corpus.duplicates import fingerprint, group
 from corpus.language import sort_languages
-from corpus.words import fold
+from corpus.words import worded
 
 LANGUAGES = ("en", "ta", "ta-en")
 MENTION = re.compile(r"(?:^|@)[^\xa0@]{1,30}\xa0|@\w+")
@@ -35,11 +35,11 @@ def corpora(folder: Path) -> dict[str, list[str]]:
 
 def measure_sorting(samples: dict[str, list[str]]) -> None:
     start = time.process_time()
-    sort_languages(["hello"], LANGUAGES)
+    sort_languages([worded("hello")], LANGUAGES)
     print(f"start-up: {time.process_time() - start:.2f} s")
     for name, texts in samples.items():
         start = time.process_time()
-        counts = Counter(sort_languages(texts[1::2], LANGUAGES))
+        counts = Counter(sort_languages(list(map(worded, texts[1::2])), LANGUAGES))
         each = (time.process_time() - start) / counts.total()
         shares = ", ".join(f"{code} {count / counts.total():.2%}" for code, count in counts.most_common())
         print(f"{name}: {counts.total()} comments, {each * 1e6:.1f} µs each; {shares}")
@@ -48,12 +48,12 @@ def measure_sorting(samples: dict[str, list[str]]) -> None:
 def measure_fingerprints(samples: dict[str, list[str]]) -> None:
     for name, texts in samples.items():
         start = time.process_time()
-        folded = [fold(text) for text in texts]
+        folded = [worded(text) for text in texts]
         middle = time.process_time()
         for text in folded:
             fingerprint(text)
         end, scale = time.process_time(), 1e6 / len(texts)
-        print(f"{name}: fold {(middle - start) * scale:.1f} µs, fingerprint {(end - middle) * scale:.1f} µs")
+        print(f"{name}: words {(middle - start) * scale:.1f} µs, fingerprint {(end - middle) * scale:.1f} µs")
 
 
 def measure_grouping(texts: list[str], size: int = 1_000_000) -> None:
@@ -69,7 +69,7 @@ def measure_grouping(texts: list[str], size: int = 1_000_000) -> None:
             text += " " + chance.choice(words)
         else:
             text = " ".join(chance.choices(words, k=len(text.split())))
-        fingerprints.append(fingerprint(fold(text)))
+        fingerprints.append(fingerprint(worded(text)))
     start = time.process_time()
     sizes = Counter(group(fingerprints).tolist())
     seconds = time.process_time() - start

@@ -24,8 +24,7 @@ LABELS = ["homophobic-derogation", "transphobic-threatening", "counter-speech", 
 PAGES = ["", "comments/", "comments/?q=nalla", "comments/?language=ta", "comments/?label=hope-speech", "sources/"]
 PAGES += ["review/", "progress/", "agreement/", "disputes/", "people/", "releases/", "label/"]
 CREATE = ["--taxonomy", "homotransphobia", "--languages", "en,ta,ta-en", "--daily-limit", 10**9]
-# Seconds between looks at a running job.
-POLL = 0.1
+FORM = "application/x-www-form-urlencoded"
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -45,9 +44,9 @@ class Visitor:
         self.send(link)
         self.send(link, urlencode({"password": "correct horse battery"}).encode())
 
-    def send(self, url: str, body: bytes | None = None, kind: str = "application/x-www-form-urlencoded") -> str:
+    def send(self, url: str, body: bytes | None = None, kind: str = FORM, **headers: str) -> str:
         token = next((each.value for each in self.cookies.cookiejar if each.name == "csrftoken"), "")
-        request = urllib.request.Request(url, body, {"X-CSRFToken": token or "", "Content-Type": kind})
+        request = urllib.request.Request(url, body, {"X-CSRFToken": token or "", "Content-Type": kind} | headers)
         with self.opener.open(request) as response:
             self.url = response.url
             return response.read().decode(errors="replace")
@@ -63,9 +62,10 @@ class Visitor:
     def run_job(self, url: str, form: bytes) -> str:
         """Sends a form that starts a job, and returns the page that its end leads to."""
         page = self.send(url, form)
-        while "/jobs/" in self.url and "<progress" in page:
-            time.sleep(POLL)
-            page = self.send(self.url)
+        while "/jobs/" in self.url and (wait := re.search(r'"every (\d+)ms"', page)):
+            time.sleep(int(wait[1]) / 1000)
+            # As htmx asks. An empty answer has it load the page again.
+            page = self.send(self.url, **{"HX-Request": "true"}) or self.send(self.url)
         return page
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from corpus.privacy import name_keys, scrub, scrub_all
+from corpus.privacy import Names, scrub, scrub_all, spell_names
 
 # Files, delimiter, the column of the text, and whether the first row is a header.
 CORPORA = {
@@ -20,7 +20,7 @@ HOSTILE = ["a", "1", "1.", "a.", "@a ", "a@", "a_", "one ", "\xa0", "my name is 
 # Ends each hostile text, so that no rule is spared by its gate.
 BAIT = " gmail @ x.com insta id 12 Main Street calle 5 my name is I am Bb 7012398456 a_b\xa0 www. 10.2.3.4 vendhan"
 
-is_name = set(name_keys("Mugil Vendhan")).__contains__
+is_name = Names(spell_names(["Mugil Vendhan"]))
 
 
 def comments(pattern: str, delimiter: str, column: int, has_header: bool) -> Iterator[str]:

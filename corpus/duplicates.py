@@ -14,7 +14,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.words import MASK, split_words
+from corpus.words import MASK, Worded
 
 Positions = NDArray[np.intp]
 Sketches = NDArray[np.uint16]
@@ -38,9 +38,9 @@ _UNSPACED = re.compile(rb"[\xe3-\xe9]..|[^\xe3-\xe9 ]+")
 _UNSPACED_START = re.compile(rb"[\xe3-\xe9]")
 
 
-def fingerprint(folded: str) -> bytes:
-    """8 to 56 bytes that stand for `fold(text)` in `group`."""
-    words = split_words(folded)
+def fingerprint(text: Worded) -> bytes:
+    """8 to 56 bytes that stand for the text in `group`."""
+    _, folded, words = text
     letters = b"".join(words)
     if not letters:
         symbols = set(MASK.sub("", folded)) - {" "}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from hashlib import blake2b
 
-from corpus.privacy import name_keys
+from corpus.privacy import Names
 from corpus.words import fold
 
 
@@ -30,10 +30,13 @@ class Hasher:
     def authors(self, spellings: Iterable[str]) -> str:
         return " ".join([self._digest("author\0" + fold(each).lstrip("@")).hex() for each in spellings])
 
-    def names(self, names: Iterable[str]) -> str:
-        return " ".join([self._name(key) for name in names for key in name_keys(name)])
+    def names(self, spelt: str) -> str:
+        """The stored form of what `spell_names` gives."""
+        return " ".join(map(self._name, spelt.split()))
 
-    def name_test(self, stored: str) -> Callable[[str], bool] | None:
-        """The scrubber's test for the names of a thread, from its comments' `names`."""
-        known, digest = set(stored.split()), self._name
-        return (lambda key: digest(key) in known) if known else None
+    def name_test(self, spelt: str, stored: str) -> Callable[[str], bool] | None:
+        """The scrubber's test for a thread's names: those of its new comments, and the hashed ones of the rest."""
+        if not stored:
+            return Names(spelt) if spelt else None
+        known, digest = {*stored.split(), *self.names(spelt).split()}, self._name
+        return lambda key: digest(key) in known

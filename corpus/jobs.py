@@ -248,4 +248,6 @@ def job_status(job: Job) -> dict[str, Any]:
     if no_worker:
         recover_jobs()
         job.refresh_from_db()
-    return {"job": job, "no_worker": no_worker and job.state == Job.State.QUEUED}
+    # Milliseconds until the page looks again. The end of a short job should be seen at once.
+    wait = 100 if timezone.now() - job.created < BEAT else 400
+    return {"job": job, "no_worker": no_worker and job.state == Job.State.QUEUED, "wait": wait}

@@ -1,5 +1,6 @@
 """Helper processes for the pure, CPU-bound steps of a long job. They load no Django and touch no database."""
 
+import fcntl
 import os
 import signal
 import threading
@@ -7,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from multiprocessing import get_context, parent_process
 from typing import Any, TypeVar
 
@@ -37,11 +39,19 @@ def _end_with_parent() -> None:
         os._exit(0)
 
 
+def _widen_pipes(pool: Any) -> None:
+    """With the usual 64 kB, a helper waits many times over for this busy process to take one result. Linux only."""
+    with suppress(AttributeError, OSError):
+        for queue in (pool._call_queue, pool._result_queue):
+            fcntl.fcntl(queue._reader, fcntl.F_SETPIPE_SZ, 2**20)
+
+
 def start_helpers(warm_up: Callable[[], object]) -> None:
     """Starts the helpers unless they are running. Each loads what it will need, and stays for later jobs."""
     global _pool
     with _starting:
         _pool = _pool or ProcessPoolExecutor(PROCESSES, get_context("spawn"), _become_helper, (warm_up,))
+        _widen_pipes(_pool)
         # The pool starts a process only when there is work for it.
         for _ in range(PROCESSES):
             submit(os.getpid)

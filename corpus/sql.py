@@ -6,11 +6,12 @@ them apart.
 
 import fcntl
 import os
+import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -21,7 +22,8 @@ T = TypeVar("T")
 # Long jobs write this many rows at a time, so that labelling never waits long for SQLite's one writer.
 CHUNK = 2000
 # And this many where rows are costly to write.
-SHORT_CHUNK = 400
+SHORT_CHUNK = 500
+ROWS_A_STATEMENT = 50
 OTHER_CLIENTS = (
     "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() "
     "AND backend_type = 'client backend'"
@@ -29,6 +31,11 @@ OTHER_CLIENTS = (
 # The database is away, full or busy, and the same statement may work later.
 OUTAGES = (OperationalError, InterfaceError)
 LOCK_NOT_AVAILABLE = "55P03"
+
+# These change no value. Without them sqlite3 searches for an adapter each time, which is a third of an insert's work.
+sqlite3.register_adapter(bool, int)
+sqlite3.register_adapter(bytes, bytes)
+sqlite3.register_adapter(type(None), {}.get)
 
 
 def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
@@ -65,7 +72,12 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks(columns)})", list(rows))
+            # Many rows to a statement, past Django's rewriting of it. OR FAIL spares a journal for each.
+            row = f"({', '.join('?' * len(columns))})"
+            for some in chunks(rows, ROWS_A_STATEMENT):
+                statement = f"INSERT OR FAIL INTO {target} VALUES {', '.join([row] * len(some))}"
+                with connection.wrap_database_errors:
+                    connection.connection.execute(statement, list(chain.from_iterable(some)))
 
 
 def update_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

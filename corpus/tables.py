@@ -25,10 +25,14 @@ def as_plain_latex(text: str) -> str:
 class Chance(float):
     """A p-value, which rounding must not turn into zero."""
 
+    @property
+    def shown(self) -> str:
+        return "< 0.001" if self < 0.001 else f"{self:.3f}"
+
 
 def _shown(value: Any) -> str:
-    if isinstance(value, Chance) and value < 0.001:
-        return "< 0.001"
+    if isinstance(value, Chance):
+        return value.shown
     if isinstance(value, float):
         return f"{value:.3f}".replace("-0.000", "0.000")
     return "–" if value is None else f"{value:,}" if isinstance(value, int) else str(value)

@@ -10,11 +10,12 @@ from corpus.models import Comment, Project
 from corpus.parallel import submit
 from corpus.projects import hasher_for
 from corpus.sql import chunks, locked, now, update_rows
+from corpus.words import worded
 
 
 def amend_texts(project: Project, texts: Mapping[int, str]) -> None:
     hasher, when = hasher_for(project), now()
-    rows = [(*text_columns(text, hasher), when, pk) for pk, text in texts.items()]
+    rows = [(*text_columns(worded(text), hasher), when, pk) for pk, text in texts.items()]
     update_rows(Comment, (*TEXT_COLUMNS, "amended"), rows)
 
 

@@ -1,7 +1,7 @@
 """Rebuilds threads from who replies to whom."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 
 def find_threads(links: Iterable[tuple[int, Hashable]]) -> list[list[int]]:
@@ -24,10 +24,10 @@ def find_threads(links: Iterable[tuple[int, Hashable]]) -> list[list[int]]:
     return [sorted(thread) for thread in threads.values()]
 
 
-def reading_order(thread: list[int], parents: Mapping[int, int], posted: Callable[[int], float | None]) -> list[int]:
+def reading_order(thread: list[int], parents: Mapping[int, int], posted: Sequence[float | None]) -> list[int]:
     """Each comment followed by its replies: by time if all have one, and otherwise in file order."""
-    if all(posted(comment) is not None for comment in thread):
-        thread = sorted(thread, key=lambda comment: posted(comment) or 0)
+    if None not in posted:
+        thread = [comment for _, comment in sorted(zip(posted, thread, strict=True))]
     replies = defaultdict(list)
     for comment in thread:
         replies[parents.get(comment)].append(comment)

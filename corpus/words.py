@@ -2,6 +2,7 @@
 
 import re
 from string import ascii_lowercase, digits
+from typing import NamedTuple
 from unicodedata import normalize
 
 _INVISIBLE = "\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff"
@@ -43,3 +44,14 @@ def split_words(folded: str) -> list[bytes]:
     if not folded.isascii():
         folded = _SYMBOL.sub(" ", folded.replace("’", ""))
     return folded.encode().translate(_PUNCTUATION_TO_SPACE, b"'").split()
+
+
+class Worded(NamedTuple):
+    text: str
+    folded: str
+    words: list[bytes]
+
+
+def worded(text: str) -> Worded:
+    folded = fold(text)
+    return Worded(text, folded, split_words(folded))

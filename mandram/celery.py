@@ -99,10 +99,13 @@ def keep_house(name: str, kinds: list[str]) -> None:
     from corpus import jobs
     from corpus.importing.cleaning import warm_up_fully
     from corpus.parallel import start_helpers
+    from corpus.privacy import scrub
     from mandram.importing import tidy_imports
 
     if "import" in kinds:
         start_helpers(warm_up_fully)
+        # This process scrubs files' names and videos' titles itself.
+        scrub("@Kavi")
     for beat in itertools.count():
         try:
             jobs.note_worker(name, kinds)

@@ -10,7 +10,7 @@ from annotation.queueing import change_comments, exact_copies, record_hold, upda
 from corpus import audit_log, erasure, ledger
 from corpus.errors import Conflict, Refused
 from corpus.models import Comment, Event, Job, Project, Source
-from corpus.privacy import MASKS, mask_phrase, phrase_key, scrub
+from corpus.privacy import MASKS, mask_phrase, phrase_key, scrub, spell_names
 from corpus.projects import comment_languages, hasher_for
 from corpus.sql import locked
 from corpus.text import amend_texts
@@ -107,7 +107,7 @@ def comments_naming(project: Project, name: str) -> dict[int, str]:
 def mask_name(project: Project, name: str) -> int:
     with locked(project.pk):
         hasher, texts, (key, size) = hasher_for(project), comments_naming(project, name), phrase_key(name)
-        names, keys = hasher.names([name]).split(), [*ledger.keys_of(texts).values()]
+        names, keys = hasher.names(spell_names([name])).split(), [*ledger.keys_of(texts).values()]
         ledger.record(project, ledger.NAME, comments=keys, names=names, digest=ledger.digest(hasher, key), size=size)
         mask_beyond_comments(project, names, lambda note: mask_phrase(note, name))
         audit_log.record(project.pk, Event.Action.ERASURE, f"Comments with a name masked: {_listed(list(texts))}")

@@ -8,10 +8,12 @@ from zipfile import ZipFile
 
 from benchmarks.peers.client import HOST, Client
 from benchmarks.peers.tool import Annotator, Peer, replace_rows
-from benchmarks.pipeline import LABELS, POLL
+from benchmarks.pipeline import LABELS
 from tests.install import until
 
 KIND = "DocumentClassification"
+# Seconds between looks at a running job.
+POLL = 0.1
 
 
 class Doccano(Peer):

@@ -49,6 +49,7 @@ def store_upload(job: Job, upload: Upload, labels: Labels, attach: Callable[[lis
         roll_back(unfinished)
     if upload.size() > WORTH_HELPERS:
         start_helpers(warm_up)
+    jobs.report(job, "Reading the files")
     stored = Stored(project)
     with tempfile.TemporaryFile(dir=settings.STAGING) as spool:
         survey = Survey(hasher, labels, LabelledTables(stored.ids, stored.source_of_labelled), spool)
@@ -66,9 +67,8 @@ def store_upload(job: Job, upload: Upload, labels: Labels, attach: Callable[[lis
                     yield
 
             for report, comments, work in store.prepared():
-                for some in chunks(comments, SHORT_CHUNK):
-                    with turn():
-                        store.insert(some)
+                with turn():
+                    store.insert(comments)
                 for labelled in chunks(work, SHORT_CHUNK):
                     with turn():
                         report.warnings += [warning for warning in attach(labelled) if warning not in report.warnings]

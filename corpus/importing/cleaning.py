@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from corpus.duplicates import fingerprint
 from corpus.hashing import Hasher
 from corpus.language import sort_languages
-from corpus.privacy import scrub_all
-from corpus.words import fold
+from corpus.privacy import scrub_all, spell_names
+from corpus.words import Worded, worded
 
 TEXT_COLUMNS = ("text", "folded", "fingerprint", "text_hash", "tokens", "characters")
 OF_EACH_KIND = [
     "Meena Sundaram\xa0 I agree with Kavi Arasan, and so does Tom Hara\xa0 here",
     "@Meena Sundaram well said, +Kavi too. Hi Ravi, I am Arun and this is Meena from Madurai",
+    "+The Owls of Night said so, and I am Zorvath too",
     "en peru Karthiga, naan Meena. me llamo Ximena, soy Ana. என் பெயர் கவிதா, நான் மீனா. his name is Barry",
     "insta id kavi_92, add me on snap: lupita.rz07, my channel is kavi92",
     "kavi92 at gmail dot com, kavi92@okaxis, see www.example.com or t.me/kavi, good video.in fact",
@@ -25,39 +26,66 @@ OF_EACH_KIND = [
 _hasher = lru_cache(maxsize=1)(Hasher)
 
 
-def text_columns(text: str, hasher: Hasher) -> tuple[Any, ...]:
+class Identities(NamedTuple):
+    """For each row. Among the links, 0 stands for none."""
+
+    keys: list[int]
+    links: list[int]
+    parent_links: list[int]
+    root_links: list[int]
+    spelt_names: list[str]
+    names: list[str]
+    authors: list[str]
+
+
+def text_columns(text: Worded, hasher: Hasher) -> tuple[Any, ...]:
     """The columns that follow from a comment's text."""
-    folded = fold(text)
-    return text, folded, fingerprint(folded), hasher.number(text), len(text.split()), len(text)
+    plain = text.text
+    return plain, text.folded, fingerprint(text), hasher.number(plain), len(plain.split()), len(plain)
 
 
-def hash_people(key: bytes, people: Sequence[tuple[Sequence[str], Sequence[str]]]) -> tuple[list[str], list[str]]:
-    """Each row's `names` and `authors`."""
-    hasher = _hasher(key)
-    return [hasher.names(names) for names, _ in people], [hasher.authors(ids) for _, ids in people]
+def identify(key: bytes, rows: Sequence[tuple[Any, ...]]) -> Identities:
+    """A row has a `Row`'s platform, three ids, names and author's ids, and its content if it is known by that."""
+    hasher, found = _hasher(key), Identities([], [], [], [], [], [], [])
+    for platform, own, parent, root, names, author_ids, content in rows:
+        link, parent_link = hasher.link(platform, own) or 0, hasher.link(platform, parent) or 0
+        # In a plain table a missing parent may be a stand-in such as 0, which must not make one thread of all rows.
+        root = root or (parent if platform else "")
+        found.keys.append(hasher.number(content) if content else link)
+        found.links.append(link)
+        found.parent_links.append(parent_link)
+        found.root_links.append(
+            0 if root == own else parent_link if root == parent else hasher.link(platform, root) or 0
+        )
+        found.spelt_names.append(spell_names(names))
+        found.authors.append(hasher.authors(author_ids))
+    found.names.extend(map(hasher.names, found.spelt_names))
+    return found
 
 
 def clean(
-    key: bytes, texts: Sequence[str], names: Sequence[str], languages: tuple[str, ...]
+    key: bytes, texts: Sequence[str], names: Sequence[tuple[str, str]], languages: tuple[str, ...]
 ) -> list[tuple[str, str, tuple[Any, ...]]]:
     """Why each comment is held, its language ("" if there are none to sort into) and its text columns.
 
-    `names` has the hashed names in each comment's thread.
+    `names` has what `Hasher.name_test` takes for each comment's thread.
     """
     hasher = _hasher(key)
-    tests = {each: hasher.name_test(each) for each in set(names)}
+    tests = {each: hasher.name_test(*each) for each in set(names)}
     scrubbed = scrub_all(texts, [tests[each] for each in names])
-    found = sort_languages([each.text for each in scrubbed], languages) if languages else [""] * len(texts)
-    return [(each.held, code, text_columns(each.text, hasher)) for each, code in zip(scrubbed, found, strict=True)]
+    safe = [worded(each.text) for each in scrubbed]
+    found = sort_languages(safe, languages) if languages else [""] * len(texts)
+    return [
+        (each.held, code, text_columns(text, hasher)) for each, text, code in zip(scrubbed, safe, found, strict=True)
+    ]
 
 
 def warm_up() -> None:
-    names, _ = hash_people(b"", [(["Kavi Arasan"], [])])
-    clean(b"", ["@Kavi Arasan my name is kavi, call 9840012345 or a@example.com, நன்றி"], names, ("en", "ta-en"))
+    text = "@Kavi Arasan my name is kavi, call 9840012345 or a@example.com, நன்றி"
+    clean(b"", [text], [(spell_names(["Kavi Arasan"]), "")], ("en", "ta-en"))
 
 
 def warm_up_fully() -> None:
     """For a worker, which has time to spare: the scrubber compiles each of its patterns when it first needs it."""
     warm_up()
-    names, _ = hash_people(b"", [(["Kavi Arasan"], [])])
-    clean(b"", OF_EACH_KIND, names * len(OF_EACH_KIND), ())
+    clean(b"", OF_EACH_KIND, [(spell_names(["Kavi Arasan"]), "")] * len(OF_EACH_KIND), ())

@@ -1,7 +1,8 @@
 """Gives an import's rows their ids and their places in threads, old and new."""
 
 from array import array
-from collections.abc import Hashable, Iterator
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -60,9 +61,10 @@ class Layout:
             self.ids.append(pk)
         stored.ids.clear()
         self.parents: dict[int, int] = {}
-        # Of threads with several comments, one of them new: each one's thread, position and speaker; all names.
+        # Of threads with several comments, one of them new: each one's thread, position and speaker.
         self.places: dict[int, tuple[int, int, int]] = {}
-        self.names: dict[int, str] = {}
+        # And the names in each: those of its new comments, and the hashed ones of the rest.
+        self.names: dict[int, tuple[str, str]] = {}
         self._arrange([thread for thread in find_threads(self._links()) if len(thread) > 1 and thread[-1] >= first])
         self.wanted.clear()
         stored.by_link.clear()
@@ -106,15 +108,23 @@ class Layout:
                 for row in Comment.objects.filter(pk__in=ids).values_list("id", "posted", "names", "authors")
             }
 
+        survey, rows, first = self.survey, self.rows, self.first
+
         def facts(pk: int) -> tuple[float | None, str, str]:
-            if pk < self.first:
+            if pk < first:
                 return old[pk]
-            index = self.rows[pk - self.first]
-            return self.survey.posted[index], self.survey.names[index], self.survey.authors[index]
+            index = rows[pk - first]
+            return survey.posted[index], survey.names[index], survey.authors[index]
 
         for thread in threads:
-            self.names[thread[0]] = " ".join({facts(pk)[1] for pk in thread})
+            posted, names, authors = zip(*map(facts, thread), strict=True)
+            new, author_of = bisect_left(thread, first), dict(zip(thread, authors, strict=True))
+            self.names[thread[0]] = join_names(names[new:]), join_names(names[:new])
             speakers = {"": 0}
-            for position, pk in enumerate(reading_order(thread, self.parents, lambda pk: facts(pk)[0])):
-                author = facts(pk)[2].partition(" ")[0]
-                self.places[pk] = thread[0], position, speakers.setdefault(author, len(speakers))
+            for position, pk in enumerate(reading_order(thread, self.parents, posted)):
+                speaker = speakers.setdefault(author_of[pk].partition(" ")[0], len(speakers))
+                self.places[pk] = thread[0], position, speaker
+
+
+def join_names(names: Iterable[str]) -> str:
+    return " ".join(filter(None, dict.fromkeys(names)))

@@ -7,7 +7,7 @@ from itertools import islice
 from corpus.errors import Refused
 from corpus.importing.staging import Upload
 from corpus.importing.survey import MOST_UNKNOWN, Labels, parts_of
-from corpus.privacy import name_keys, scrub
+from corpus.privacy import Names, scrub, spell_names
 from corpus.readers import Columns, Part, Row
 
 SAMPLE = 2000
@@ -27,14 +27,14 @@ class Preview:
     warnings: list[str] = field(default_factory=list)
 
 
-def preview_upload(upload: Upload, labels: Labels) -> tuple[list[list[Preview]], list[str]]:
+def preview_upload(upload: Upload, labels: Labels, sample: int = SAMPLE) -> tuple[list[list[Preview]], list[str]]:
     """A preview of each part of each file, and the label spellings in them that the taxonomy lacks."""
     files, unknown = [], Counter(upload.unknown)
     for index, name in enumerate(upload.names):
         previews = []
         try:
             for part in islice(parts_of(upload, index, labels), MOST_PARTS):
-                previews.append(_preview(part, labels, unknown))
+                previews.append(_preview(part, labels, unknown, sample))
         except Refused as refusal:
             previews.append(Preview(name, problem=str(refusal)))
         files.append(previews)
@@ -42,10 +42,10 @@ def preview_upload(upload: Upload, labels: Labels) -> tuple[list[list[Preview]],
     return files, list(spellings.values())
 
 
-def _preview(part: Part, labels: Labels, unknown: Counter[str]) -> Preview:
+def _preview(part: Part, labels: Labels, unknown: Counter[str], sample: int) -> Preview:
     preview = Preview(part.name, part.format, part.header, part.columns, warnings=part.warnings)
     try:
-        rows = [row for row in islice(part.rows(), SAMPLE) if isinstance(row, Row)]
+        rows = [row for row in islice(part.rows(), sample) if isinstance(row, Row)]
     except Refused as refusal:
         preview.problem = str(refusal)
         return preview
@@ -57,7 +57,6 @@ def _preview(part: Part, labels: Labels, unknown: Counter[str]) -> Preview:
         thread = [each for each in rows if each is row or kin & {each.id, each.parent_id, each.root_id}]
         if not row.platform and not any(each.parent_id for each in rows):
             thread = rows[: SHOWN * 10]
-        names = {key for each in thread for name in each.names for key in name_keys(name)}
-        text = scrub(row.text, names.__contains__).text
+        text = scrub(row.text, Names(spell_names(name for each in thread for name in each.names))).text
         preview.rows.append((text, bool(row.parent_id), ", ".join(row.labels), len(row.votes)))
     return preview

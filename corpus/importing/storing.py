@@ -8,7 +8,7 @@ from corpus import ledger
 from corpus.erasure import ErasedTexts, request_purge
 from corpus.hashing import Hasher
 from corpus.importing.cleaning import TEXT_COLUMNS, clean, text_columns
-from corpus.importing.layout import Layout
+from corpus.importing.layout import Layout, join_names
 from corpus.importing.survey import FileReport
 from corpus.language import OTHER
 from corpus.models import ALL, Comment, Project, Source
@@ -17,6 +17,7 @@ from corpus.privacy import scrub
 from corpus.projects import comment_languages
 from corpus.sql import chunks, insert_rows, update_rows
 from corpus.text import amend_texts
+from corpus.words import worded
 
 READY, HELD, EXCLUDED, ERASED = (state.value for state in Comment.State)
 # Where a table does not say who replies to whom, this many rows on each side stand in for the thread.
@@ -51,9 +52,9 @@ class Work(NamedTuple):
 
 class Chunk(NamedTuple):
     report: FileReport
-    # Spooled rows with their indexes, and those of them that are new.
-    rows: list[tuple[int, tuple[Any, ...]]]
-    new: list[tuple[int, tuple[Any, ...]]]
+    # Each spooled row's index, values and hashed names, and whether it is new; and those that are.
+    rows: list[tuple[int, tuple[Any, ...], str, bool]]
+    new: list[tuple[int, tuple[Any, ...], str, bool]]
 
 
 def _safe_id(value: str) -> str:
@@ -69,7 +70,7 @@ class Store:
         self.sources = self._find_sources()
         self.promoted: list[int] = []
         self.index = 0
-        self._names_of = lru_cache(1)(lambda start, stop: " ".join(layout.survey.names[start:stop]))
+        self._names_of = lru_cache(1)(lambda start, stop: join_names(layout.survey.names[start:stop]))
         self.masked = " ".join(project.masked_names.values_list("digest", flat=True))
 
     def _find_sources(self) -> list[Source]:
@@ -88,25 +89,27 @@ class Store:
         Source.objects.bulk_create([source for source in sources if not source.pk], batch_size=500)
         return sources
 
-    def _names_around(self, index: int) -> str:
+    def _names_around(self, index: int) -> tuple[str, str]:
         survey = self.layout.survey
         if place := self.layout.places.get(self.layout.ids[index]):
-            names = self.layout.names[place[0]]
-        elif table := next((rows for rows in survey.unthreaded if index in rows), None):
-            block = index // NEARBY * NEARBY
-            names = self._names_of(max(block - NEARBY, table.start), min(block + 2 * NEARBY, table.stop))
-        else:
-            names = survey.names[index]
-        return f"{names} {self.masked}" if self.masked else names
+            spelt, stored = self.layout.names[place[0]]
+            return spelt, join_names([stored, self.masked]) if stored else self.masked
+        for table in survey.unthreaded:
+            if index in table:
+                block = index // NEARBY * NEARBY
+                nearby = max(block - NEARBY, table.start), min(block + 2 * NEARBY, table.stop)
+                return self._names_of(*nearby), self.masked
+        return survey.names[index], self.masked
 
     def _to_clean(self) -> Iterator[tuple[Chunk, tuple[Any, ...]]]:
         languages, start = () if self.language else tuple(self.project.languages), 0
-        for report, rows in self.layout.survey.spooled():
-            numbered = list(enumerate(rows, start))
+        for report, rows, names in self.layout.survey.spooled():
+            indexes = range(start, start + len(rows))
+            numbered = list(zip(indexes, rows, names, map(self.layout.is_new, indexes), strict=True))
             start += len(rows)
-            new = [(index, row) for index, row in numbered if self.layout.is_new(index)]
-            texts, names = [row[0] for _, row in new], [self._names_around(index) for index, _ in new]
-            yield Chunk(report, numbered, new), (self.hasher.key, texts, names, languages)
+            new = [each for each in numbered if each[3]]
+            texts, around = [each[1][0] for each in new], [self._names_around(each[0]) for each in new]
+            yield Chunk(report, numbered, new), (self.hasher.key, texts, around, languages)
 
     def prepared(self) -> Iterator[tuple[FileReport, list[tuple[Any, ...]], list[Work]]]:
         """Each chunk's comments to insert and work to attach, with every row counted in its file's report."""
@@ -116,14 +119,14 @@ class Store:
 
     def _comments(self, chunk: Chunk, cleaned: list[tuple[str, str, tuple[Any, ...]]]) -> list[tuple[Any, ...]]:
         layout, survey, report, comments = self.layout, self.layout.survey, chunk.report, []
-        for (index, row), (held, language, text) in zip(chunk.new, cleaned, strict=True):
+        for (index, row, names, _), (held, language, text) in zip(chunk.new, cleaned, strict=True):
             raw, origin_id, source_number, count, label, votes, _, stated = row
             language = stated if language and stated in self.languages else language
             pk, source, authors = layout.ids[index], self.sources[source_number], survey.authors[index]
             state = EXCLUDED if source.excluded else HELD if held else READY
             if self.erased.blocks(survey.keys[index], authors, text[3]):
                 # Stored empty, so that replies keep their thread and still have the author's name masked.
-                state, text, held, origin_id = ERASED, text_columns("", self.hasher), "", ""
+                state, text, held, origin_id = ERASED, text_columns(worded(""), self.hasher), "", ""
                 layout.stored.erased.add(pk)
             elif count:
                 report.imported += count
@@ -138,13 +141,13 @@ class Store:
                 bool(label or votes), layout.parents.get(pk), *(layout.places.get(pk) or (pk, 0, 0)),
                 survey.posted[index], pk, survey.keys[index], survey.links[index] or None,
                 survey.parent_links[index] or None, survey.root_links[index] or None,
-                authors, survey.names[index], held, _safe_id(origin_id), *text,
+                authors, names, held, _safe_id(origin_id), *text,
             ))  # fmt: skip
         return comments
 
     def _work(self, chunk: Chunk) -> list[Work]:
         layout, stored, report, work = self.layout, self.layout.stored, chunk.report, []
-        for index, (_, _, _, count, label, votes, caveats, _) in chunk.rows:
+        for index, (_, _, _, count, label, votes, caveats, _), _, is_new in chunk.rows:
             pk = layout.ids[index]
             if pk in stored.erased:
                 report.skip("erased on request", count)
@@ -153,7 +156,7 @@ class Store:
                 stored.context.remove(pk)
                 self.promoted.append(pk)
                 report.imported += count
-            elif not layout.is_new(index):
+            elif not is_new:
                 report.repeated += count
             if label or votes:
                 work.append(Work(pk, label, votes, caveats))
@@ -181,7 +184,10 @@ class Store:
             threads: dict[int, list[int]] = {}
             for pk, key in ledger.keys_of(texts).items():
                 threads.setdefault(layout.places[pk][0], []).append(key)
-            named = [(keys, layout.names[thread]) for thread, keys in threads.items()]
+            named = [(keys, self._hashed(*layout.names[thread])) for thread, keys in threads.items()]
             ledger.record(self.project, ledger.THREADS, threads=named)
             amend_texts(self.project, texts)
             request_purge(self.project)
+
+    def _hashed(self, spelt: str, stored: str) -> str:
+        return join_names([self.hasher.names(spelt), stored])

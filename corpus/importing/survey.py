@@ -11,7 +11,7 @@ from typing import IO, Any, Protocol
 
 from corpus.errors import Refused
 from corpus.hashing import Hasher
-from corpus.importing.cleaning import hash_people
+from corpus.importing.cleaning import identify
 from corpus.importing.identity import LabelledTables, number_rows
 from corpus.importing.staging import Upload
 from corpus.parallel import spread
@@ -22,6 +22,9 @@ from corpus.sql import chunks
 
 MOST_REJECTED = 10_000
 MOST_UNKNOWN = 40
+# Rows that a helper process takes, and that are then stored, at a time.
+PIECE = 1000
+CHUNKS_A_REPORT = 10
 
 
 class Labels(Protocol):
@@ -87,6 +90,7 @@ class Survey:
         # The rows of each plain table that has authors but does not say who replies to whom.
         self.unthreaded: list[range] = []
         self.keys = array("q")
+        # In the clear, which makes scrubbing much faster. Only their hashes are stored.
         self.names: list[str] = []
         self.authors: list[str] = []
         self.posted: list[float | None] = []
@@ -114,10 +118,17 @@ class Survey:
         self.reports.append(report)
         self.starts.append(len(self.keys))
         plain, labelled = array("q"), array("q")
-        for _, (names, authors) in spread(hash_people, self._spool_rows(part, report, plain, labelled)):
-            self.names += names
-            self.authors += authors
-            progress(len(self.keys))
+        for rows, found in spread(identify, self._read_rows(part, report, plain, labelled)):
+            self.keys.extend(found.keys)
+            self.links.extend(found.links)
+            self.parent_links.extend(found.parent_links)
+            self.root_links.extend(found.root_links)
+            self.names += found.spelt_names
+            self.authors += found.authors
+            marshal.dump(marshal.dumps((len(self.reports) - 1, rows, found.names)), self.spool)
+            self.chunks += 1
+            if self.chunks % CHUNKS_A_REPORT == 0:
+                progress(len(self.keys))
         for indexes, number in ((plain, number_rows), (labelled, self.tables.number)):
             for index, key in zip(indexes, number([self.keys[index] for index in indexes]), strict=True):
                 self.keys[index] = key
@@ -126,12 +137,12 @@ class Survey:
             self.unthreaded.append(range(start, len(self.keys)))
         report.warnings += part.warnings
 
-    def _spool_rows(
+    def _read_rows(
         self, part: Part, report: FileReport, plain: "array[int]", labelled: "array[int]"
-    ) -> Iterator[tuple[None, tuple[Any, ...]]]:
-        """Yields each chunk's people for hashing, and notes which rows still need an occurrence number."""
-        for chunk in chunks(part.rows()):
-            rows, people = [], []
+    ) -> Iterator[tuple[list[tuple[Any, ...]], tuple[Any, ...]]]:
+        """Yields each chunk's rows and what identifies them, and notes which still need an occurrence number."""
+        for chunk in chunks(part.rows(), PIECE):
+            rows, ids = [], []
             for row in chunk:
                 if isinstance(row, Skipped):
                     report.skip(row.reason)
@@ -139,13 +150,12 @@ class Survey:
                     report.reject(row.line, row.reason)
                 elif (work := self._existing_work(row, report)) is not None:
                     if not row.platform:
-                        (labelled if any(work) and not row.id else plain).append(len(self.keys))
-                    self._note(row, work[0])
+                        (labelled if any(work) and not row.id else plain).append(len(self.posted))
+                    content = "" if row.platform and row.id else f"row\0{row.id}\0{work[0]}\0{row.text.strip()}"
+                    self.posted.append(row.posted)
                     rows.append((row.text, row.id, self._source(row, report), row.rows, *work, row.language))
-                    people.append((row.names, row.author_ids))
-            marshal.dump(marshal.dumps((len(self.reports) - 1, rows)), self.spool)
-            self.chunks += 1
-            yield None, (self.hasher.key, people)
+                    ids.append((row.platform, row.id, row.parent_id, row.root_id, row.names, row.author_ids, content))
+            yield rows, (self.hasher.key, ids)
             if len(self.unknown) >= MOST_UNKNOWN:
                 return
 
@@ -166,17 +176,6 @@ class Survey:
             self.unknown[missing.args[0]] += 1
             return ""
 
-    def _note(self, row: Row, label: str) -> None:
-        hasher, platform = self.hasher, row.platform
-        link = hasher.link(platform, row.id) or 0
-        self.links.append(link)
-        self.keys.append(link if platform and link else hasher.number(f"row\0{row.id}\0{label}\0{row.text.strip()}"))
-        self.parent_links.append(hasher.link(platform, row.parent_id) or 0)
-        # In a plain table a missing parent may be a stand-in such as 0, which must not make one thread of all rows.
-        root = row.root_id or (row.parent_id if platform else "")
-        self.root_links.append(hasher.link(platform, root) or 0 if root != row.id else 0)
-        self.posted.append(row.posted)
-
     def _source(self, row: Row, report: FileReport) -> int:
         name = (row.video_id, "") if row.video_id else ("", report.name)
         number, title = self.sources.get(name) or (len(self.sources), "")
@@ -184,11 +183,12 @@ class Survey:
             self.sources[name] = number, row.video_title if row.video_id else report.name
         return number
 
-    def spooled(self) -> Iterator[tuple[FileReport, list[tuple[Any, ...]]]]:
+    def spooled(self) -> Iterator[tuple[FileReport, list[tuple[Any, ...]], list[str]]]:
+        """Each chunk's rows, and their hashed names."""
         self.spool.seek(0)
         for _ in range(self.chunks):
-            file, rows = marshal.loads(marshal.load(self.spool))
-            yield self.reports[file], rows
+            file, rows, names = marshal.loads(marshal.load(self.spool))
+            yield self.reports[file], rows, names
 
 
 def scrub_name(file_name: str) -> str:

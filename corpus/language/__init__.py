@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from corpus.language.codes import OTHER, UNDETERMINED, check_code, language_name
+from corpus.words import Worded
 
 __all__ = ["OTHER", "UNDETERMINED", "check_code", "language_name", "sort_languages"]
 
 
-def sort_languages(texts: Sequence[str], languages: tuple[str, ...]) -> list[str]:
+def sort_languages(texts: Sequence[Worded], languages: tuple[str, ...]) -> list[str]:
     """For each scrubbed text, one of `languages` (codes from `check_code`), OTHER or UNDETERMINED."""
     if not languages:
         return [UNDETERMINED] * len(texts)

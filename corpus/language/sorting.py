@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, count
+from itertools import chain, count, filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +13,12 @@ from corpus.language import cld2
 from corpus.language.codes import OTHER, UNDETERMINED
 from corpus.language.latin import LatinSorter
 from corpus.language.scripts import LANGUAGES, SCRIPTS, is_romanised, script_of
-from corpus.words import fold, split_words
+from corpus.words import Worded, split_words, worded
 
 # The opening of a long comment is evidence enough.
 _OPENING = 500
 _BATCH = 10_000
+_MOST_WORDS = 80_000
 _MIN_LETTERS = 2
 # Shares of the letters in a script other than Latin: from the first a comment is mixed, from the second it is not.
 _MIXED_SHARE = 0.1
@@ -32,22 +33,20 @@ _LATIN = re.compile("[A-Za-z]+")
 _latin_sorter = lru_cache(maxsize=16)(LatinSorter)
 
 
-def sort(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
+def sort(texts: Sequence[Worded], codes: tuple[str, ...]) -> list[str]:
     batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
     return [code for batch in batches for code in _sort_batch(batch, codes)]
 
 
-def _sort_batch(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
-    texts = [text[:_OPENING] for text in texts]
-    comments = [_words(text) for text in texts]
-    # Each distinct word is examined once.
+def _sort_batch(texts: Sequence[Worded], codes: tuple[str, ...]) -> list[str]:
+    texts = [each if len(each.text) <= _OPENING else worded(each.text[:_OPENING]) for each in texts]
+    comments = list(map(_words, texts))
     numbers: dict[bytes, int] = defaultdict(count().__next__)
     tokens = np.fromiter(map(numbers.__getitem__, chain.from_iterable(comments)), np.intp)
     sizes = np.fromiter(map(len, comments), np.intp, len(comments))
     starts = np.cumsum(sizes) - sizes
-    words = b" ".join(numbers).decode().split(" ")
-    scripts = np.fromiter(map(script_of, words), np.intp, len(words))
-    lengths = np.fromiter(map(len, words), np.intp, len(words))
+    facts = _facts(list(numbers), codes)
+    scripts, lengths = facts[:, 0], facts[:, 1]
     present = np.union1d(scripts[scripts > 0], [0])
     letters = np.add.reduceat(((scripts[:, None] == present) * lengths[:, None]).take(tokens, axis=0), starts)
     totals, latin_letters = letters.sum(axis=1), letters[:, 0].copy()
@@ -65,21 +64,38 @@ def _sort_batch(texts: Sequence[str], codes: tuple[str, ...]) -> list[str]:
         strict=True,
     ):
         mixed = own < _UNMIXED_SHARE * (own + latin)
-        result[row] = _by_script(texts[row], SCRIPTS[script], own, mixed, codes)
+        result[row] = _by_script(texts[row].text, SCRIPTS[script], own, mixed, codes)
         is_latin[row] = mixed and result[row] not in codes
 
     rows = np.flatnonzero(is_latin & (latin_letters >= _MIN_LETTERS))
     if len(rows):
-        sorter = _latin_sorter(codes)
-        latin_words = np.flatnonzero(scripts == 0)
-        latin_scores = sorter.word_scores([words[at] for at in latin_words.tolist()])
-        scores = np.zeros((len(words), latin_scores.shape[1]), np.int32)
-        scores[latin_words] = latin_scores
-        sums = _sum_distinct(scores, tokens, sizes)
-        chosen = sorter.choose(sums[rows], [texts[row] for row in rows.tolist()])
+        sums = _sum_distinct(np.ascontiguousarray(facts[:, 2:]), tokens, sizes)
+        chosen = _latin_sorter(codes).choose(sums[rows], [texts[row].text for row in rows.tolist()])
         for row, code in zip(rows.tolist(), chosen, strict=True):
             result[row] = code
     return result
+
+
+@lru_cache(maxsize=4)
+def _examined(codes: tuple[str, ...]) -> dict[bytes, bytes]:
+    return {}
+
+
+def _facts(words: list[bytes], codes: tuple[str, ...]) -> NDArray[np.int32]:
+    """A row per word: its script, its length, and its score for each Latin reading. Most words recur."""
+    known = _examined(codes)
+    if len(known) > _MOST_WORDS:
+        _examined.cache_clear()
+    if new := list(filterfalse(known.__contains__, words)):
+        spelt = b" ".join(new).decode().split(" ")
+        scripts = np.fromiter(map(script_of, spelt), np.int32, len(new))
+        latin = np.flatnonzero(scripts == 0)
+        # The scorer needs at least one word.
+        scores = _latin_sorter(codes).word_scores([*map(spelt.__getitem__, latin.tolist()), "a"])[:-1]
+        table = np.zeros((len(new), 2 + scores.shape[1]), np.int32)
+        table[:, 0], table[:, 1], table[latin, 2:] = scripts, list(map(len, spelt)), scores
+        known.update(zip(new, table.view(f"V{table[0].nbytes}").ravel().tolist(), strict=True))
+    return np.frombuffer(b"".join(map(known.__getitem__, words)), np.int32).reshape(len(words), -1)
 
 
 def _sum_distinct(scores: NDArray[np.int32], tokens: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.int32]:
@@ -90,11 +106,11 @@ def _sum_distinct(scores: NDArray[np.int32], tokens: NDArray[np.intp], sizes: ND
     return np.add.reduceat(scores.take(pairs % len(scores), axis=0), np.searchsorted(pairs, offsets), dtype=np.int32)
 
 
-def _words(text: str) -> list[bytes]:
+def _words(text: Worded) -> list[bytes]:
     """Never empty, which `reduceat` needs: a digit, being in no script, stands in."""
-    folded = fold(text)
+    _, folded, words = text
     # Hashtags are often in another language than the comment, so they count only when there is nothing else.
-    return ("#" in folded and split_words(_HASHTAG.sub("", folded))) or split_words(folded) or [b"0"]
+    return ("#" in folded and split_words(_HASHTAG.sub("", folded))) or words or [b"0"]
 
 
 def _by_script(text: str, script: str, letters: int, mixed: bool, codes: tuple[str, ...]) -> str:

@@ -1,11 +1,11 @@
-"""The names of a thread's commenters, which are known only through a test of their keys."""
+"""The names of a thread's commenters, which may be known only through a test of their keys."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import accumulate, chain
 
-from corpus.privacy.cues import cues, pattern
+from corpus.privacy.cues import cue_values, cues, pattern
 from corpus.privacy.findings import NAME, USER, Finding, IsName
 from corpus.privacy.folding import BLANK, Folded, fold
 from corpus.privacy.words import (
@@ -30,7 +30,10 @@ _ALONE = "="
 _LONGEST_TOKEN = 40
 _MOST_TOKENS = 100_000
 _ONE_WORD = re.compile("[a-z0-9\u0b82-\u0bd7]+")
-_ASCII_PUNCTUATION = bytes(code if chr(code).isalnum() or code > 127 else 32 for code in range(256))
+_NOT_ASCII_WORD = bytes(code for code in range(256) if code > 127 or not chr(code).isalnum())
+_NOR_SPACE = _NOT_ASCII_WORD.replace(b" ", b"")
+# Characters. Looking for more keys than this, one by one, is slower than testing a comment's words.
+_MOST_TO_LOOK_FOR = 500
 _MARK_OF_MENTION = r"\ ?[\xa0:+] | \ \ \S | ,?\ (?!I\b) (?=\p{Lu}\p{Ll}) (?i:$sentence_opener) (?:'\w+)? \ \p{Ll}"
 _WORD_BEFORE = r"(?r) (?<![\w'-]) (?P<word>\p{Lu}\p{L}{2,20}) \ "
 _WORD_AFTER = r"\ (?P<word>\p{Lu}\p{L}{2,20}+) (?![\w'-])"
@@ -43,6 +46,42 @@ def name_keys(name: str) -> tuple[str, ...]:
     parts = (word.strip("0123456789") for word in words)
     alone = [_ALONE + words[0]] if len(words) == 1 and is_listed_name(words[0]) else []
     return tuple(dict.fromkeys(filter(None, ["".join(words), *filter(_is_telling, parts), *alone])))
+
+
+def spell_names(names: Iterable[str]) -> str:
+    return " ".join([key for name in names for key in name_keys(name)])
+
+
+class Names:
+    """An `IsName` for keys that are known in the clear, which can clear most comments at a glance."""
+
+    def __init__(self, keys: str) -> None:
+        """Takes what `spell_names` gives."""
+        self.keys = keys
+        self._roots = _ascii_letters(keys, _NOR_SPACE).split(" ") if len(keys) <= _MOST_TO_LOOK_FOR else [""]
+        if changed := _most_changed():
+            self._roots = [root[:-changed] for root in self._roots]
+
+    def __call__(self, key: str) -> bool:
+        return key in self._known
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.keys.split())
+
+    def may_be_in(self, text: Folded) -> bool:
+        """Every key that is tested is a run of the text's letters, whatever stands between them."""
+        return any(map(_ascii_letters(text.lower, _NOT_ASCII_WORD).__contains__, self._roots))
+
+
+def _ascii_letters(text: str, dropped: bytes) -> str:
+    return text.encode().translate(None, dropped).decode()
+
+
+@cache
+def _most_changed() -> int:
+    """How many of a name's last letters a case ending can take the place of."""
+    return max(len(_ascii_letters(replaced, _NOT_ASCII_WORD)) for replaced in cue_values("case_ending").values())
 
 
 @cache
@@ -74,15 +113,12 @@ _keys_to_try = _KeysToTry().__getitem__
 
 
 def find_commenters(text: Folded, is_name: IsName) -> list[Finding]:
+    if isinstance(is_name, Names) and not is_name.may_be_in(text):
+        return []
     found = list(_names_of_ordinary_words(text, is_name)) if _CAPITALISED_RUN.search(text.cased) else []
     if keys := set(filter(is_name, chain.from_iterable(map(_keys_to_try, text.lower.split())))):
         found += _names_around(keys, text, is_name)
-    opening = text.lower[: _OPENING_CHARACTERS + 1]
-    # This runs on every comment, and splitting bytes is several times faster than matching words.
-    if opening.isascii():
-        words = opening.encode().translate(_ASCII_PUNCTUATION).decode().split()
-    else:
-        words = pattern(WORD).findall(opening)
+    words = pattern(WORD).findall(text.lower, 0, _OPENING_CHARACTERS + 1)
     if any(map(is_name, accumulate(words[:_OPENING_WORDS]))):
         found += _opening_name(text, is_name)
     return found

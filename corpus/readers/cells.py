@@ -62,7 +62,7 @@ def read_names(*values: object) -> tuple[str, ...]:
 
 def _restore(cell: str) -> str:
     """Undo being taken for a number: 12 for 12.0, and nothing where digits were lost."""
-    match = _AS_NUMBER.fullmatch(cell)
+    match = not cell[:1].isalpha() and _AS_NUMBER.fullmatch(cell)
     return (match["whole"] or "") if match else cell
 
 

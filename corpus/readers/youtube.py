@@ -44,17 +44,17 @@ def _comment(line: int, record: Json, fields: _Fields, warnings: list[str], is_h
     if not isinstance(row, Row):
         return row
 
-    def id_in(field: str) -> str:
-        return read_id(as_cell(record.get(field)), warnings) if field else ""
-
-    row.id = id_in(fields.id).removeprefix("default-")
-    row.platform = "youtube" if row.id else ""
+    own = row.id = read_id(as_cell(record.get(fields.id)), warnings).removeprefix("default-")
+    row.platform = "youtube" if own else ""
     # A reply's id is its thread's id, a dot, and its own.
-    thread, dot, _ = row.id.partition(".")
-    row.parent_id = thread if dot else id_in(fields.parent)
+    if "." in own:
+        row.parent_id = own.partition(".")[0]
+    elif fields.parent:
+        row.parent_id = read_id(as_cell(record.get(fields.parent)), warnings)
     row.names = read_names(record.get(fields.author))
     row.author_ids = read_names(record.get(fields.channel)) + row.names
-    row.video_id = id_in(fields.video)
+    if fields.video:
+        row.video_id = read_id(as_cell(record.get(fields.video)), warnings)
     if fields.title:
         row.video_title = as_cell(record.get(fields.title)).strip()
     if fields.posted:

@@ -80,5 +80,5 @@ class Replay:
     def threads(self, entry: ledger.Entry) -> None:
         for keys, names in entry["threads"]:
             texts = self.texts(keys)
-            cleaned = clean(self.hasher.key, list(texts.values()), [names] * len(texts), ())
+            cleaned = clean(self.hasher.key, list(texts.values()), [("", names)] * len(texts), ())
             self.amend(texts, [columns[0] for *_, columns in cleaned])

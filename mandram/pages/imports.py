@@ -66,8 +66,8 @@ def upload_page(request: HttpRequest, member: Member, upload_id: str) -> HttpRes
     if "cancel" in request.POST:
         upload.discard()
         return redirect("imports", project.slug)
-    files, unknown = preview_upload(upload, Spellings(taxonomy, {}))
     if request.method == "POST":
+        files, _ = preview_upload(upload, Spellings(taxonomy, {}), sample=0)
         _apply_choices(upload, request.POST, [asdict(parts[0].columns) if parts else None for parts in files])
         if "start" in request.POST:
             return redirect("job", project.slug, start_import(project, upload).pk)
@@ -75,6 +75,7 @@ def upload_page(request: HttpRequest, member: Member, upload_id: str) -> HttpRes
             upload.columns = [{} for _ in upload.names]
             upload.save()
         return redirect(request.path)
+    files, unknown = preview_upload(upload, Spellings(taxonomy, {}))
 
     def pickers(roles: dict[str, str], index: int) -> list[tuple[str, str, object]]:
         return [(f"{index}-{role}", title, getattr(files[index][0].columns, role)) for role, title in roles.items()]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from corpus.duplicates import fingerprint, group
 from corpus.parallel import spread, start_helpers
 from corpus.privacy import MASKS, findings, scrub
-from corpus.words import fold
+from corpus.words import worded
 from releases.audit.dataset import unguarded
 
 KINDS = {
@@ -62,5 +62,5 @@ def _examine(texts: list[str]) -> list[tuple[bytes, tuple[str, ...]]]:
         given = _PLACEHOLDER.sub(findings.USER, unguarded(text))
         masked, doubt = scrub(given)
         kinds = [] if masked == given else [KINDS[mask] for mask in MASKS if masked.count(mask) > given.count(mask)]
-        found.append((fingerprint(fold(masked)), (*kinds, doubt) if doubt else tuple(kinds)))
+        found.append((fingerprint(worded(masked)), (*kinds, doubt) if doubt else tuple(kinds)))
     return found

@@ -177,6 +177,8 @@ def test_the_command_replaces_vectors_and_writes_and_attaches_its_tables(release
 
     assert (run("--estimate")["cells"], latest_run(release)) == (3, None)
     assert [row["model"] for row in run()["failed"]] == ["knn+vectors"]
+    with pytest.raises(Refused, match=r"There is no file or folder .*absent\.vec"):
+        run("--vectors", "./absent.vec")
     found = run("--vectors", "vectors=own.vec", "--attach", "--out", "tables")
     assert [(row["model"], row["verdict"]) for row in found["results"]] == [
         ("majority", "Behind the best"), ("nb+ngrams", "Best"), ("knn+own.vec", "Could be chance"),

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from corpus.duplicates import fingerprint, group
-from corpus.words import fold
+from corpus.words import worded
 from tests.data import real
 
 SENTENCE = "Everyone deserves respect whoever they love"
@@ -12,7 +12,7 @@ WORDS = [f"word{number}" for number in range(5000)]
 
 
 def groups(texts, rewordings=False):
-    return group((fingerprint(fold(text)) for text in texts), rewordings).tolist()
+    return group((fingerprint(worded(text)) for text in texts), rewordings).tolist()
 
 
 @pytest.mark.parametrize(
@@ -60,17 +60,17 @@ def test_nothing_to_compare():
 
 
 def test_stored_fingerprints_stay_valid():
-    assert fingerprint("love is love").hex() == "ba1a71f1104037cd"
-    assert fingerprint("அன்பு is all we need").hex() == "9dd992bb4fa13001821f39539884f5ac0ecb"
+    assert fingerprint(worded("love is love")).hex() == "ba1a71f1104037cd"
+    assert fingerprint(worded("அன்பு is all we need")).hex() == "9dd992bb4fa13001821f39539884f5ac0ecb"
 
 
 def test_fingerprints_may_come_as_a_database_gives_them():
-    assert group([memoryview(fingerprint("hello")), fingerprint("hello")]).tolist() == [0, 0]
+    assert group([memoryview(fingerprint(worded("hello"))), fingerprint(worded("hello"))]).tolist() == [0, 0]
 
 
 def test_a_huge_text_has_a_small_fingerprint():
     text = " ".join(random.Random(0).choices(WORDS, k=8000))
-    assert len(fingerprint(text)) == 56
+    assert len(fingerprint(worded(text))) == 56
     assert groups([text, text + " more", SENTENCE]) == [0, 0, 2]
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from corpus.errors import Refused
 from corpus.language import OTHER, UNDETERMINED, check_code, language_name, sort_languages
+from corpus.words import worded
 from tests.data import real
 
 TAMIL_PROJECT = ("en", "ta", "ta-en")
@@ -18,6 +19,10 @@ HINGLISH = "Wo bhi hamari tarah insaan hain, unki respect karo"
 MARATHI = "तेही आपल्यासारखीच माणसे आहेत आणि त्यांना आदर मिळाला पाहिजे"
 SPANISH = "Todas las personas merecen respeto, amen a quien amen"
 POLISH = "Każdy człowiek zasługuje na szacunek, niezależnie od tego, kogo kocha"
+
+
+def sort(texts, languages):
+    return sort_languages(list(map(worded, texts)), languages)
 
 
 @pytest.mark.parametrize(
@@ -100,17 +105,17 @@ def test_bad_codes(code, reason):
     ],
 )
 def test_sorting(languages, text, expected):
-    assert sort_languages([text], tuple(languages.split(","))) == [expected]
+    assert sort([text], tuple(languages.split(","))) == [expected]
 
 
 @pytest.mark.parametrize("text", ["", "😂😂", "[USER] [URL]", "9", "10k", "?!", "ಠ_ಠ", "¯\\_(ツ)_/¯", "\ud83d\x00"])
 def test_no_words_to_go_by(text):
-    assert sort_languages([text], TAMIL_PROJECT) == [UNDETERMINED]
+    assert sort([text], TAMIL_PROJECT) == [UNDETERMINED]
 
 
 def test_nothing_to_sort():
-    assert sort_languages([], TAMIL_PROJECT) == []
-    assert sort_languages([ENGLISH], ()) == [UNDETERMINED]
+    assert sort([], TAMIL_PROJECT) == []
+    assert sort([ENGLISH], ()) == [UNDETERMINED]
 
 
 @pytest.mark.parametrize("languages", [TAMIL_PROJECT, ("hi", "mr", "pl"), ("es",)])
@@ -119,8 +124,8 @@ def test_any_text_gets_the_same_answer_alone_and_in_a_batch(languages):
     pieces = f"{ENGLISH} {TAMIL} {TANGLISH} {HINDI} {SPANISH} {POLISH}".split()
     pieces += ["#", "[USER]", "\x00", "\x85", "\ud83d", "\ufdd0", "😂", "qx" * 300, "a" * 70_000]
     texts = [" ".join(chance.choices(pieces, k=chance.randrange(8))) for _ in range(400)]
-    together = sort_languages(texts, languages)
-    assert together == [sort_languages([text], languages)[0] for text in texts]
+    together = sort(texts, languages)
+    assert together == [sort([text], languages)[0] for text in texts]
     assert set(together) <= {*languages, OTHER, UNDETERMINED}
 
 
@@ -129,7 +134,7 @@ def lines(name):
 
 
 def share(texts, languages, expected):
-    return sort_languages(texts, languages).count(expected) / len(texts)
+    return sort(texts, languages).count(expected) / len(texts)
 
 
 def test_real_english():

@@ -8,13 +8,13 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus.privacy import MASKS, name_keys
+from corpus.privacy import MASKS, Names, spell_names
 
 ANY_MASK = "(?:{})".format("|".join(map(re.escape, MASKS)))
 
 
 def thread_of(*names):
-    return {key for name in names for key in name_keys(name)}.__contains__
+    return Names(spell_names(names))
 
 
 class Case(NamedTuple):

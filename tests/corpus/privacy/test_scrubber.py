@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from corpus.privacy import MASKS, Scrubbed, doubtful_spans, mask_phrase, name_keys, scrub, scrub_all
+from corpus.hashing import Hasher
+from corpus.privacy import MASKS, Scrubbed, doubtful_spans, mask_phrase, scrub, scrub_all, spell_names
 from tests.corpus.privacy.marked import ANY_MASK, read_cases, thread_of
 
 CASES = list(read_cases())
@@ -67,7 +68,21 @@ def test_holds_what_it_cannot_decide_and_says_where(text, reason, doubtful):
     ],
 )
 def test_name_keys(name, keys):
-    assert name_keys(name) == keys
+    assert tuple(spell_names([name]).split()) == keys
+
+
+@pytest.mark.parametrize("name", ["Zorvath Quill", "Ro Zen", "கவிதா Raman", "மாணிக்கம்", "Peña_77 Ruiz", "The Quiet One"])
+def test_names_in_the_clear_and_hashed_mask_alike(name):
+    hasher, spelt, chance = Hasher(b"key"), spell_names([name]), random.Random(0)
+    clear, hashed = hasher.name_test(spelt, ""), hasher.name_test("", hasher.names(spelt))
+    words = [*name.split(), name, name.upper(), "so", "நீ", name + "ukku", name[:-2] + "த்துக்கு", "[USER]"]
+    gaps = [" ", " ", "", "_", " 🌈 ", "\xa0", "\u200b", ".", "'", "\n"]
+    texts = ["".join(chance.choice(words) + chance.choice(gaps) for _ in range(3)) for _ in range(400)]
+
+    scrubbed = [scrub(text, clear) for text in texts]
+
+    assert scrubbed == [scrub(text, hashed) for text in texts]
+    assert scrubbed != [scrub(text) for text in texts]
 
 
 def test_a_name_learnt_later_is_masked_in_stored_text():
