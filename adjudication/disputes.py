@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
@@ -14,7 +15,7 @@ from annotation.models import Task
 from annotation.patterns import choices_in
 from annotation.progress import Tally, live_tasks
 from annotation.schemes import taxonomy_of
-from corpus.importing.batches import first_unfinished_id
+from corpus.importing.batches import LAST_ID, first_unfinished_id
 from corpus.models import Comment, Project
 
 # Takes a task's pattern, given label, decided label, and the number of votes that it requires.
@@ -61,7 +62,10 @@ def count_disputes(project: Project, tallies: list[Tally]) -> Counter[Kind]:
 def undecided_tasks(project: Project) -> QuerySet[Task]:
     """Those that a session may show: readable, with all their votes in, and with no decision."""
     complete = live_tasks(project).filter(state=Comment.State.READY, finished__in=[True], given="")
-    return complete.filter(comment__lt=first_unfinished_id(project)).exclude(decisions__current=True)
+    # That test takes a look at each row, where the rest need only the index.
+    if (unfinished := first_unfinished_id(project)) != LAST_ID:
+        complete = complete.filter(comment__lt=unfinished)
+    return complete.exclude(pk__in=current_decisions(project).values("task"))
 
 
 def open_disputes(project: Project, kinds: Iterable[Kind]) -> QuerySet[Task]:
@@ -71,7 +75,9 @@ def open_disputes(project: Project, kinds: Iterable[Kind]) -> QuerySet[Task]:
     any_kind = Q(pk__in=[])
     for (round_id, language), alike in patterns.items():
         any_kind |= Q(round=round_id, language=language, pattern__in=alike)
-    return undecided_tasks(project).filter(any_kind)
+    # As in `tasks_among`.
+    narrowed = {"language__in": {language for _, language in patterns}, "pattern__in": {*chain(*patterns.values())}}
+    return undecided_tasks(project).filter(any_kind, **narrowed)
 
 
 def change_consensus(project: Project, agreeing: int, imported_rule: str) -> int:

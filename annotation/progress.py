@@ -1,6 +1,7 @@
 """How far labelling has come, and what is holding it up."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from math import ceil
@@ -16,6 +17,7 @@ from annotation.seats import readable_languages
 from annotation.spare import labellers
 from corpus.models import Project
 from corpus.projects import comment_languages
+from corpus.sql import count_alike
 
 
 class Tally(NamedTuple):
@@ -30,6 +32,10 @@ class Tally(NamedTuple):
     tasks: int
 
 
+TALLIED = ("round_id", *Tally._fields[1:-1])
+NARROWED = Tally._fields[:-2]
+
+
 def study_rounds(project: Project) -> list[Round]:
     return list(project.rounds.exclude(kind=Round.Kind.GOLD).order_by("pk"))
 
@@ -42,8 +48,17 @@ def live_tasks(project: Project) -> QuerySet[Task]:
 def tally_tasks(project: Project, with_replaced: bool = False) -> list[Tally]:
     """Counts of alike tasks. Few kinds exist however many tasks do, and one index holds them in order."""
     rounds = {each.pk: each for each in study_rounds(project)}
-    rows = Task.objects.filter(round__in=rounds).values_list(*Tally._fields[:-1]).annotate(Count("id"))
-    return [Tally(rounds[pk], replaced, *rest) for pk, replaced, *rest in rows if with_replaced or not replaced]
+    return [
+        Tally(rounds[pk], bool(replaced), state, language, bool(finished), *rest)
+        for pk, replaced, state, language, finished, *rest in count_alike(Task, TALLIED, list(rounds))
+        if with_replaced or not replaced
+    ]
+
+
+def tasks_among(tallies: Sequence[Tally]) -> QuerySet[Task]:
+    """These tasks, and others that mix their values. With a value for each of its first columns, the index goes
+    straight to them."""
+    return Task.objects.filter(**{f"{name}__in": {each[at] for each in tallies} for at, name in enumerate(NARROWED)})
 
 
 @dataclass

@@ -1,18 +1,22 @@
 """Reads a release for training. Every cell reads it afresh, so an erasure or a mask applies from the next cell."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
+from typing import Any
 
-from django.db.models import Case, F, QuerySet, When
+import numpy as np
+from django.db.models import QuerySet
 
 from annotation.schemes import parse
 from annotation.taxonomy import Level, Taxonomy, join, split
 from baselines.evaluation import EXTRA, Data, Example
 from baselines.metrics import Labels
+from corpus.columns import Codes
 from corpus.models import ALL
-from releases.files import count_labelled, readable_items
+from corpus.sql import chunks, fetch, marks
+from releases.files import readable_items
 from releases.models import Release, ReleaseItem
+from releases.outlines import outline_of
 
 # A prime, and its golden section.
 LOTS, SCATTER = 1_000_003, 618_036
@@ -55,20 +59,29 @@ def read_data(
 
 def read_sample(release: Release, language: str, level: Level, most: int) -> list[tuple[str, Labels]]:
     """About `most` texts from all through the release, with one of each group of copies. Rare classes stay whole."""
-    labels, sizes, choices = labeller(parse(release.taxonomy), level), Counter[Labels](), defaultdict(set)
-    for stratum, size in count_labelled(release).items():
-        if stratum.language == language and (classes := labels(stratum.choice)):
-            sizes[classes] += size
-            choices[classes].add(stratum.choice)
-    lots: dict[str, int] = {}
-    for left, (classes, size) in zip(range(len(sizes), 0, -1), reversed(sizes.most_common()), strict=True):
-        most -= (taken := min(size, most // left))
-        lots |= dict.fromkeys(choices[classes], LOTS * taken // size)
-    # Ids are scattered first, since a file's order may repeat with any period.
-    items = gold_items(release).filter(language=language).alias(lot=F("comment") * SCATTER % LOTS)
-    drawn = items.filter(lot__lt=Case(*(When(choice=choice, then=lot) for choice, lot in lots.items()), default=0))
-    rows = drawn.values_list("group", "choice", "comment__text")
+    labels, numbers = labeller(parse(release.taxonomy), level), Codes({None: 0})
+    comments, codes, kinds = outline_of(release)
+    classes = np.array([numbers[labels(each.choice) if each.language == language else None] for each in kinds])[codes]
+    members = sorted((comments[classes == number] for number in range(1, len(numbers))), key=len)
+    drawn: list[int] = []
+    for at, ids in enumerate(members):
+        share = (most - len(drawn)) // (len(members) - at)
+        # Ids are scattered first, since a file's order may repeat with any period.
+        drawn += (ids if len(ids) <= share else ids[np.argpartition(ids * SCATTER % LOTS, share)[:share]]).tolist()
+    rows = _readable_texts(release, sorted(drawn))
     return list({(group, choice): (text, labels(choice) or ()) for group, choice, text in rows}.values())
+
+
+def _readable_texts(release: Release, comments: list[int]) -> Iterator[tuple[Any, ...]]:
+    """Each one's group, choice and text."""
+    for ids in chunks(comments):
+        yield from fetch(
+            f"""
+            SELECT i."group", i.choice, c.text FROM releases_releaseitem i JOIN corpus_comment c ON c.id = i.comment_id
+            WHERE i.release_id = %s AND i.comment_id IN ({marks(ids)}) AND c.state = 'ready' ORDER BY i.comment_id
+            """,
+            *(release.pk, *ids),
+        )
 
 
 def extra_rows(

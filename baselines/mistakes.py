@@ -1,7 +1,7 @@
 """The comments that a model got wrong. Only their ids are stored: the text is read as it now stands."""
 
+from bisect import bisect
 from collections.abc import Sequence
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import orjson
@@ -23,18 +23,24 @@ class Mistake(NamedTuple):
     predicted: list[str]
 
 
-def find_mistakes(result: Result, missed: str = "", invented: str = "") -> list[Mistake]:
-    """Those where the class `missed` is true but was not predicted, and `invented` was predicted but is not true."""
+def find_mistakes(
+    result: Result, after: int, most: int, missed: str = "", invented: str = ""
+) -> tuple[list[Mistake], int]:
+    """The first few beyond an id, and how many there are in all.
+
+    Only those where the class `missed` is true but was not predicted, and `invented` was predicted but is not true.
+    """
     gone = set(withdrawn_items(result.release).values_list("comment", flat=True))
-    found = (
-        Mistake(pk, truth, predicted)
+    kinds = [
+        (truth, predicted, sorted(set(ids) - gone if gone else ids))
         for answers in result.folds.values_list("answers", flat=True)
         for truth, predicted, _, ids in answers
         if missed in {"", *truth} - {*predicted} and invented in {"", *predicted} - {*truth}
-        for pk in ids
-        if pk not in gone
+    ]
+    following = (
+        Mistake(pk, truth, predicted) for truth, predicted, ids in kinds for pk in ids[bisect(ids, after) :][:most]
     )
-    return sorted(found, key=itemgetter(0))
+    return sorted(following)[:most], sum(len(ids) for *_, ids in kinds)
 
 
 def show_mistakes(member: Member, result: Result, mistakes: Sequence[Mistake]) -> list[dict[str, Any]]:

@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
+import orjson
 from django.conf.locale import LANG_INFO
 
 from annotation.sampling import SMALLEST_SAMPLE
@@ -121,8 +123,9 @@ def plan_suite(
     # All the languages get their quick models before any gets a slow one, since suites list the quick ones first.
     turns: dict[tuple[str, str], tuple[int, int]] = {}
     planned = []
+    models_of = cache(suite.models)
     for scope in scopes:
-        models = suite.models(scope.written_in, extra=bool(added.get(scope.language)))
+        models = models_of(scope.written_in, extra=bool(added.get(scope.language)))
         names = Counter(recipe.name for recipe in models.values())
         for place, (key, recipe) in enumerate(models.items()):
             size, source = _with_extra(scope.size, added.get(scope.language, 0)), (scope.language, recipe.source)
@@ -130,7 +133,8 @@ def plan_suite(
             turns.setdefault(source, (place, len(turns)))
             cell = Result(
                 release=release, language=scope.language, level=scope.level.name, model=key, items=scope.scored,
-                name=recipe.name + f" ({key})" * (names[recipe.name] > 1), recipe=asdict(recipe),
+                name=recipe.name + f" ({key})" * (names[recipe.name] > 1),
+                recipe=orjson.loads(orjson.dumps(recipe)),
                 estimate=seconds + fitting_seconds(recipe, size if recipe.extra else scope.size),
             )  # fmt: skip
             planned.append((cell, source))

@@ -1,14 +1,14 @@
 """Each class's most telling terms. They are counted when asked for and never stored, so none outlives an erasure."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import chain
-from math import log, sqrt
+from collections.abc import Sequence
+from itertools import chain, islice
 from typing import NamedTuple
+
+import numpy as np
 
 from baselines.metrics import Labels
 from baselines.tokens import tokenize
+from corpus.columns import Codes, Ints
 from corpus.privacy import MASKS
 
 # A term of one comment tells of that comment, not of its class.
@@ -27,37 +27,41 @@ class Term(NamedTuple):
     share_elsewhere: float
 
 
-def telling_terms(comments: Iterable[tuple[str, Labels]], classes: Sequence[str], most: int) -> dict[str, list[Term]]:
-    # Words recur, and finding their terms is the slow part.
-    terms_in = cache(lambda word: list(filter(_is_term, tokenize(word))))
-    counts: dict[Labels, Counter[str]] = defaultdict(Counter)
-    sizes: Counter[str] = Counter()
-    total = 0
-    for text, labels in comments:
-        counts[labels].update(set(chain.from_iterable(map(terms_in, text.split()))))
-        sizes.update(labels)
-        total += 1
-    everywhere: Counter[str] = Counter()
-    within: dict[str, Counter[str]] = {key: Counter() for key in classes}
-    for labels, terms in counts.items():
-        for counter in (everywhere, *map(within.__getitem__, labels)):
-            counter.update(terms)
-
-    def rate(term: str, count: int, size: int) -> Term:
-        elsewhere, rest = everywhere[term] - count, total - size
-        prior = PRIOR_COMMENTS * everywhere[term] / (total + 1)
+def telling_terms(comments: Sequence[tuple[str, Labels]], classes: Sequence[str], most: int) -> dict[str, list[Term]]:
+    tokens, users, used = _uses([text for text, _ in comments])
+    everywhere, total, found = np.bincount(used, minlength=len(tokens)), len(comments), {}
+    for key in classes:
+        member = np.array([key in labels for _, labels in comments], np.bool_)
+        if not (size := int(member.sum())):
+            continue
+        within, rest = np.bincount(used[member[users]], minlength=len(tokens)), total - size
+        common = np.flatnonzero((within >= MIN_COMMENTS) & (within * rest > (everywhere - within) * size))
+        count, elsewhere = within[common], (everywhere - within)[common]
+        prior = PRIOR_COMMENTS * everywhere[common] / (total + 1)
         cells = count + prior, size - count + PRIOR_COMMENTS - prior
         others = elsewhere + prior, rest - elsewhere + PRIOR_COMMENTS - prior
-        odds = log(cells[0] / cells[1]) - log(others[0] / others[1])
-        return Term(term, odds / sqrt(sum(1 / each for each in cells + others)), count, count / size, elsewhere / rest)
-
-    found = {}
-    for key in (key for key in classes if sizes[key]):
-        common = [(term, count) for term, count in within[key].items() if count >= MIN_COMMENTS]
-        rated = [rate(term, count, sizes[key]) for term, count in common] if sizes[key] < total else []
-        telling = [term for term in rated if term.share > term.share_elsewhere]
-        found[key] = sorted(telling, key=lambda term: (-term.strength, term.text))[:most]
+        odds = np.log(cells[0] / cells[1]) - np.log(others[0] / others[1])
+        strength = odds / np.sqrt(sum(1 / each for each in cells + others))
+        texts = [tokens[at] for at in common.tolist()]
+        ranked = sorted(zip((-strength).tolist(), texts, count.tolist(), elsewhere.tolist(), strict=True))
+        terms = (Term(text, -low, own, own / size, other / rest) for low, text, own, other in ranked if _is_term(text))
+        found[key] = list(islice(terms, most))
     return found
+
+
+def _uses(texts: list[str]) -> tuple[list[str], Ints, Ints]:
+    """The distinct tokens; and each text's position paired, once, with the position of each token that it has."""
+    spaced, words, tokens = [text.split() for text in texts], Codes(), Codes({"\0": 0})
+    said = np.fromiter(map(words.__getitem__, chain.from_iterable(spaced)), np.int64)
+    # Each distinct word is tokenized once, and all in one call. No stored text has a NUL, and it joins with nothing.
+    parts = np.fromiter(map(tokens.__getitem__, tokenize("\0".join([*words, ""]))), np.int64)
+    ends = np.flatnonzero(parts == 0)
+    sizes = (np.diff(ends, prepend=-1) - 1)[said]
+    places = np.repeat(ends[said] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
+    users = np.repeat(np.repeat(np.arange(len(texts)), list(map(len, spaced))), sizes)
+    pairs = np.sort(users * len(tokens) + parts[places])
+    users, used = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(tokens))
+    return list(tokens), users, used
 
 
 def _is_term(token: str) -> bool:

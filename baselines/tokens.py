@@ -9,7 +9,7 @@ INVISIBLE = regex.compile(r"[[\p{Cf}\ufe0e\ufe0f]--[\u200d\U000e0020-\U000e007f]
 # A Tamil vowel sign is a mark, not a letter: a pattern of letters alone would cut the word at each one.
 TOKEN = regex.compile(
     r"""
-    (?P<mask> \[ [A-Z_]+ \] )
+    \[ [A-Z_]+ \]
     | [\p{L}\p{N}] [\p{L}\p{M}\p{N}]* (?: ' \p{L} [\p{L}\p{M}]* )*
     | (?=\S) \X
     """,
@@ -20,4 +20,4 @@ TOKEN = regex.compile(
 def tokenize(text: str) -> list[str]:
     """Lower-case tokens. A mask such as [USER] keeps its capitals, so it never equals a word."""
     plain = unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).replace("’", "'")
-    return [match["mask"] or match[0].casefold() for match in TOKEN.finditer(plain)]
+    return [token if token[0] == "[" else token.casefold() for token in TOKEN.findall(plain)]

@@ -1,6 +1,5 @@
 """Comments for people who run the study: listed, searched and counted."""
 
-import heapq
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -48,21 +47,14 @@ def search(comments: QuerySet[Comment], query: str) -> QuerySet[Comment]:
     return comments
 
 
-def page_of(comments: QuerySet[Comment], after: int, size: int, searched: bool) -> tuple[list[int], int]:
-    """The first ids beyond `after`, and how many comments there are in all."""
-    found = comments.values_list("id", flat=True)
-    if not searched:
-        return list(found.filter(pk__gt=after).order_by("pk")[:size]), comments.count()
-    # One scan of the texts gives both, where a count and an ordered page would each make their own.
-    ids = list(found)
-    return heapq.nsmallest(size, (pk for pk in ids if pk > after)), len(ids)
-
-
 def corpus_sizes(project: Project) -> list[dict[str, Any]]:
     """Comments, tokens (runs between spaces) and characters for each language."""
     in_study = own_comments(project).filter(state__in=[Comment.State.READY, Comment.State.HELD])
-    rows = in_study.values("language").annotate(comments=Count("id"), words=Sum("tokens"), letters=Sum("characters"))
-    return sorted(map(dict, rows), key=lambda row: comment_languages(project).index(row["language"]))
+    languages = comment_languages(project)
+    sums = {"comments": Count("id"), "words": Sum("tokens"), "letters": Sum("characters")}
+    # A language at a time, since grouping would sort them all.
+    rows = [{"language": code} | in_study.filter(language=code).aggregate(**sums) for code in languages]
+    return [row for row in rows if row["comments"]]
 
 
 def list_comments(project: Project) -> Iterator[dict[str, Any]]:

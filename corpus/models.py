@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 # The language of every comment in a project that does not split by language.
@@ -224,6 +224,7 @@ class Comment(models.Model):
                 name="comment_counts",
             ),
             models.Index(fields=["project", "amended"], condition=Q(amended__isnull=False), name="comment_amended"),
+            models.Index(fields=["group"], condition=Q(group__lt=F("id")), name="comment_copies"),
             models.Index(fields=["thread", "position"], name="comment_thread"),
         ]
 

@@ -173,3 +173,35 @@ def _empty_log() -> bool:
         return not fetch("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
     finally:
         execute(f"PRAGMA busy_timeout = {patience}")
+
+
+def count_alike(model: type[models.Model], columns: Sequence[str], firsts: Sequence[int]) -> list[tuple[Any, ...]]:
+    """Each combination of these columns' values, and its count, where the first column has one of `firsts`.
+
+    One index must hold the columns in order. GROUP BY would compare every row with the one before. This jumps from
+    each combination to the next and has the index count the rows between, several times faster where few exist.
+    """
+    if not firsts:
+        return []
+    table, listed = model._meta.db_table, ", ".join(columns)
+
+    def same(count: int) -> str:
+        return " AND ".join(f"t.{column} = kind.{column}" for column in columns[:count])
+
+    def first(where: str, start: int) -> str:
+        return f"(SELECT t.id FROM {table} t WHERE {where} ORDER BY {', '.join(columns[start:])} LIMIT 1)"
+
+    starts = ", ".join(first(f"t.{columns[0]} = %s", 1) for _ in firsts)
+    following = (first(f"{same(at)} AND t.{columns[at]} > kind.{columns[at]}", at) for at in range(1, len(columns)))
+    return fetch(
+        f"""
+        WITH RECURSIVE kind AS (
+            SELECT {listed} FROM {table} WHERE id IN ({starts})
+            UNION ALL
+            SELECT {", ".join(f"n.{column}" for column in columns)}
+            FROM kind JOIN {table} n ON n.id = COALESCE({", ".join(reversed([*following]))})
+        )
+        SELECT {listed}, (SELECT COUNT(*) FROM {table} t WHERE {same(len(columns))}) FROM kind ORDER BY {listed}
+        """,
+        *firsts,
+    )

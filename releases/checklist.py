@@ -1,7 +1,8 @@
 """What a coordinator should look at before freezing. None of it stops a freeze."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import chain
 
 from adjudication.consensus import lacks_votes
 from adjudication.disputes import count_disputes, current_decisions, judge_of
@@ -47,20 +48,21 @@ def checklist(project: Project, folds: int) -> tuple[int, list[Check]]:
     ]
     decided = dict(current_decisions(project).values_list("task", "choice"))
     choices, copies = _choices(project, ready), _labelled_copies(project, decided)
-    conflicts = concerns.conflicting_groups(taxonomy, ((group, choice) for group, _, choice in copies))
+    conflicts = concerns.conflicting_groups(taxonomy, [(choice, groups) for (_, choice), groups in copies.items()])
 
-    rare, copied = [], Counter(each[1:] for each in copies)
+    rare = []
     for level in taxonomy.usable_levels(choice for _, choice in choices) if choices else ():
         classes = {choice: split(taxonomy.at(level, choice)) for _, choice in choices}
         sizes: Counter[tuple[str, str]] = Counter()
         for (language, choice), size in choices.items():
             sizes.update({(language, key): size for key in classes[choice]})
         # Copies share a fold, so they count once.
-        for (language, choice), size in copied.items():
-            sizes.subtract({(language, key): size for key in classes.get(choice, ())})
-        if scarce := {pair for pair, size in sizes.items() if size < folds}:
-            groups = {(group, (language, key)) for group, language, choice in copies for key in classes.get(choice, ())}
-            sizes.update(pair for _, pair in groups if pair in scarce)
+        copied: dict[tuple[str, str], list[list[int]]] = defaultdict(list)
+        for (language, choice), groups in copies.items():
+            for key in classes.get(choice, ()):
+                copied[language, key].append(groups)
+                sizes[language, key] -= len(groups)
+        sizes.update({pair: len({*chain(*groups)}) for pair, groups in copied.items() if sizes[pair] < folds})
         rare += concerns.rare_classes(taxonomy, level, (pair for pair, size in sizes.items() if size < folds))
         rare += concerns.unused_classes(taxonomy, level, {key for _, key in sizes})
 
@@ -110,23 +112,25 @@ def _choices(project: Project, tallies: list[Tally]) -> Counter[tuple[str, str]]
     return Counter({pair: size for pair, size in choices.items() if pair[1] and size})
 
 
-def _labelled_copies(project: Project, decided: dict[int, str]) -> list[tuple[int, str, str]]:
-    """The group, language and settled label of each comment that has a copy."""
+def _labelled_copies(project: Project, decided: dict[int, str]) -> dict[tuple[str, str], list[int]]:
+    """For each language and settled label, the group of every comment that has a copy."""
     judge, rounds = judge_of(project), [each.pk for each in study_rounds(project)]
-    # Copies and their groups' first comments, from the index of groups alone. CROSS keeps SQLite to this order.
+    # Copies and their groups' first comments, from the index of copies alone. CROSS keeps SQLite to this order.
     rows = fetch(
         f"""
-        SELECT t.id, t.finished, c."group", t.language, t.pattern, t.given, t.required
+        SELECT c."group", t.id, t.finished, t.language, t.pattern, t.given, t.required
         FROM (
-            SELECT id, "group" FROM corpus_comment WHERE "group" <> id
-            UNION SELECT "group", "group" FROM corpus_comment WHERE "group" <> id
+            SELECT id, "group" FROM corpus_comment WHERE "group" < id
+            UNION ALL SELECT DISTINCT "group", "group" FROM corpus_comment WHERE "group" < id
         ) AS c CROSS JOIN annotation_task t
         WHERE t.comment_id = c.id AND t.round_id IN ({marks(rounds)}) AND NOT t.replaced AND t.state = 'ready'
         """,
         *rounds,
     )
-    return [
-        (group, language, choice)
-        for pk, finished, group, language, pattern, given, required in rows
-        if (finished or pk in decided) and (choice := judge(pattern, given, decided.get(pk, ""), required).choice)
-    ]
+    alike, labelled = defaultdict(list), defaultdict(list)
+    for row in rows:
+        alike[decided.get(row[1]), row[2:]].append(row[0])
+    for (decision, (finished, language, pattern, given, required)), groups in alike.items():
+        if (finished or decision is not None) and (choice := judge(pattern, given, decision or "", required).choice):
+            labelled[language, choice] += groups
+    return labelled

@@ -1,14 +1,15 @@
 """What changed between two versions."""
 
-from collections import Counter
-from dataclasses import dataclass
-from operator import itemgetter
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from annotation.schemes import parse
-from corpus.sql import fetch
+from corpus.columns import Codes, Flags
 from corpus.tables import Table
 from releases.models import Release
+from releases.outlines import outline_of
 from releases.tables import language_title
 
 KINDS = {
@@ -20,7 +21,6 @@ KINDS = {
     "split": "In another split",
 }
 FIELDS = {"label": "choice", "language": "language", "fold": "fold", "split": "split"}
-EVERYTHING = 2**62
 
 
 class Change(NamedTuple):
@@ -33,15 +33,45 @@ class Change(NamedTuple):
         return {"id": str(self.comment), "change": self.change, "before": self.before, "after": self.after}
 
 
-@dataclass
 class Comparison:
-    old: Release
-    new: Release
-    changes: list[Change]
+    """Of the labelled comments. A dispute that has since been settled counts as added."""
+
+    def __init__(self, old: Release, new: Release) -> None:
+        self.old, self.new = old, new
+        sides = outline_of(old), outline_of(new)
+        # A stable sort merges the two runs in one pass.
+        merged = np.sort(np.concatenate([side.comments for side in sides]), kind="stable")
+        comments = merged[np.diff(merged, prepend=-1) > 0]
+        # Both sides' kinds are numbered alike, and 0 stands for absent.
+        numbers, codes = Codes({None: 0}), np.zeros((2, len(comments)), np.int64)
+        for own, side in zip(codes, sides, strict=True):
+            renumbered = np.array([numbers[kind] for kind in side.kinds], np.int64)
+            own[np.searchsorted(comments, side.comments)] = renumbered[side.codes]
+        changed = codes[0] != codes[1]
+        self._comments, self._codes, self._kinds = comments[changed], codes[:, changed], list(numbers)
+
+    def _having(self, change: str) -> Flags:
+        before, after = self._codes
+        if change not in FIELDS:
+            return np.asarray((before if change == "added" else after) == 0)
+        numbers = Codes()
+        values = np.array([numbers[getattr(kind, FIELDS[change], None)] for kind in self._kinds])
+        return np.asarray((before > 0) & (after > 0) & (values[before] != values[after]))
 
     @property
     def counts(self) -> dict[str, int]:
-        return dict.fromkeys(KINDS, 0) | Counter(each.change for each in self.changes)
+        return {change: int(self._having(change).sum()) for change in KINDS}
+
+    def changes(self, after: int = 0, most: int | None = None, added: bool = True) -> Iterator[Change]:
+        """All the changes to the first `most` changed comments beyond an id."""
+        for at in np.flatnonzero((self._comments > after) & (added | ~self._having("added")))[:most]:
+            pk, was, now = int(self._comments[at]), *(self._kinds[code] for code in self._codes[:, at])
+            if not was or not now:
+                yield Change(pk, "removed", was.choice, None) if was else Change(pk, "added", None, now.choice)
+                continue
+            for change, field in sorted(FIELDS.items()):
+                if getattr(was, field) != getattr(now, field):
+                    yield Change(pk, change, getattr(was, field), getattr(now, field))
 
     def tables(self) -> list[Table]:
         old, new = self.old, self.new
@@ -71,42 +101,3 @@ class Comparison:
             ),
             Table("alpha", "Agreement", "Krippendorff's alpha.", ["Level", "Language", *versions], agreement),
         ]
-
-
-def compare(old: Release, new: Release, after: int = 0, most: int = EVERYTHING) -> Comparison:
-    """Of the labelled comments. A dispute that has since been settled counts as added.
-
-    `after` and `most` keep only the changes to the first few changed comments beyond an id.
-    """
-    pairs = ", ".join(f"b.{column}, a.{column}" for column in FIELDS.values())
-    differs = " OR ".join(f"a.{column} <> b.{column}" for column in FIELDS.values())
-    rows = _beside(new, old, pairs, f"b.id IS NULL OR {differs}", (after, EVERYTHING), most)
-    changes = [change for pk, *values in rows for change in _differences(pk, values)]
-    # The second pass is spared where the sizes show that it would find nothing.
-    kept = new.summary["items"] - sum(each.change == "added" for each in changes)
-    if after or len(rows) == most or kept != old.summary["items"]:
-        among = after, rows[-1][0] if len(rows) == most else EVERYTHING
-        changes += (
-            Change(pk, "removed", was, None) for pk, was in _beside(old, new, "a.choice", "b.id IS NULL", among, most)
-        )
-    first = set(sorted({each.comment for each in changes})[:most])
-    return Comparison(old, new, sorted((each for each in changes if each.comment in first), key=itemgetter(0, 1)))
-
-
-def _beside(a: Release, b: Release, columns: str, test: str, among: tuple[int, int], most: int) -> list[Any]:
-    return fetch(
-        f"""
-        SELECT a.comment_id, {columns} FROM releases_releaseitem a
-        LEFT JOIN releases_releaseitem b ON b.release_id = %s AND b.comment_id = a.comment_id AND b.fold IS NOT NULL
-        WHERE a.release_id = %s AND a.comment_id > %s AND a.comment_id <= %s AND a.fold IS NOT NULL AND ({test})
-        ORDER BY a.comment_id LIMIT %s
-        """,
-        *(b.pk, a.pk, *among, most),
-    )
-
-
-def _differences(pk: int, values: list[Any]) -> list[Change]:
-    """`values` has each field before and after."""
-    if values[0] is None:
-        return [Change(pk, "added", None, values[1])]
-    return [Change(pk, *each) for each in zip(FIELDS, values[::2], values[1::2], strict=True) if each[1] != each[2]]

@@ -1,8 +1,7 @@
 """What a researcher should be warned of. The checklist says it before a freeze, and the release after."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
-from functools import cache
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from annotation.agreement.alpha import TENTATIVE
@@ -51,17 +50,18 @@ def rare_classes(
     return [f"{at(level)}, too rare to be in {place}: {', '.join(names)}."] if names else []
 
 
-def conflicting_groups(taxonomy: Taxonomy, labelled: Iterable[tuple[int, str]]) -> list[int]:
-    """Takes groups of copies and their members' choices. A coarser label does not conflict with one below it."""
-
-    @cache
-    def conflict(choices: frozenset[str]) -> bool:
-        return any(len({taxonomy.at(level, each) for each in choices} - {""}) > 1 for level in taxonomy.levels)
-
-    groups = defaultdict(set)
-    for group, choice in labelled:
-        groups[group].add(choice)
-    return sorted(group for group, choices in groups.items() if conflict(frozenset(choices)))
+def conflicting_groups(taxonomy: Taxonomy, labelled: Sequence[tuple[str, Iterable[int]]]) -> list[int]:
+    """Takes choices, each with groups of copies that have it. A coarser label does not conflict with one below it."""
+    conflicts: set[int] = set()
+    for level in taxonomy.levels:
+        having, seen = defaultdict(set), set[int]()
+        for choice, groups in labelled:
+            if classes := taxonomy.at(level, choice):
+                having[classes].update(groups)
+        for groups in having.values():
+            conflicts |= seen.intersection(groups)
+            seen.update(groups)
+    return sorted(conflicts)
 
 
 def conflict_warning(groups: int) -> list[str]:

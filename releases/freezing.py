@@ -20,6 +20,7 @@ from releases.concerns import FEW_VOTES
 from releases.gathering import Items, gather
 from releases.models import Release, ReleaseItem
 from releases.options import SPLITS, Options
+from releases.outlines import outline_of
 from releases.placing import NOWHERE, Places, place
 from releases.statement import answers_of
 from releases.summary import peoples_words, provenance, summarise, tally
@@ -95,6 +96,7 @@ def _freeze(job: Job, options: Options) -> Release:
             jobs.report(job, "Freezing", written := written + len(rows), len(items.kinds))
             insert_rows(ReleaseItem, COLUMNS, rows)
     analyse(ReleaseItem)
+    outline_of(release)
     release.ready = True
     release.save(update_fields=["ready"])
     return release

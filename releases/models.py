@@ -54,6 +54,14 @@ class ReleaseItem(models.Model):
         constraints = [models.UniqueConstraint(fields=["release", "comment"], name="one_release_item")]
 
 
+class Outline(models.Model):
+    """See releases/outlines.py."""
+
+    release = models.OneToOneField(Release, models.CASCADE)
+    rows = models.BinaryField()
+    kinds = models.JSONField()
+
+
 class Attachment(models.Model):
     """A file of figures that a later stage adds to a release's own."""
 

@@ -64,8 +64,10 @@ def summarise(taxonomy: Taxonomy, items: Items, places: Places, options: Options
         warnings += concerns.unused_classes(taxonomy, level, {key for _, key in rows})
 
     shared = np.flatnonzero(np.isin(items.groups, items.groups[items.groups != items.comments]))
-    copies = zip(items.groups[shared].tolist(), (items.kinds[at].choice for at in shared), strict=True)
-    warnings += concerns.conflict_warning(len(concerns.conflicting_groups(taxonomy, copies)))
+    copies = defaultdict(list)
+    for at, group in zip(shared.tolist(), items.groups[shared].tolist(), strict=True):
+        copies[items.kinds[at].choice].append(group)
+    warnings += concerns.conflict_warning(len(concerns.conflicting_groups(taxonomy, list(copies.items()))))
     warnings += concerns.low_alphas(taxonomy, items.facts["agreement"])
     sizes = np.unique(places.groups[gold], return_counts=True)[1]
     if sizes.max() > max(UNEVEN * gold.sum() / options.folds, 10):

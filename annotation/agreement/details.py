@@ -14,7 +14,7 @@ from annotation.agreement.metrics import metric_for, metrics_on_offer
 from annotation.agreement.report import IN_STUDY, at_level, count_patterns, usable_levels
 from annotation.models import Task
 from annotation.patterns import choices_in, signed_votes_in
-from annotation.progress import live_tasks, study_rounds, tally_tasks
+from annotation.progress import study_rounds, tally_tasks, tasks_among
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import split
 from corpus.models import ALL, Comment, Project
@@ -93,15 +93,13 @@ class Details:
         alpha = measure(merged, self.metric, False).alpha if self.metric.name == "nominal" else None
         return CostliestPair(first, second, float(2 * cost.max() / cost.sum()), alpha)
 
-    def _tasks(self) -> QuerySet[Task]:
-        tasks = live_tasks(self.project).filter(state__in=IN_STUDY)
-        return tasks if self.language == ALL else tasks.filter(language=self.language)
-
     def tasks_with(self, first: str, second: str) -> QuerySet[Task]:
         """Those that can be shown on which one person chose the first value and another the second."""
         wanted = Counter([first, second])
-        patterns = [each for each in self.raw if wanted <= Counter(map(self.class_of, choices_in(each)))]
-        return self._tasks().filter(blind_pattern__in=patterns, state=Comment.State.READY)
+        patterns = {each for each in self.raw if wanted <= Counter(map(self.class_of, choices_in(each)))}
+        ready = (each for each in self.tallies if each.state == Comment.State.READY and each.blind_pattern in patterns)
+        tasks = tasks_among([each for each in ready if self.language in (ALL, each.language)])
+        return tasks.filter(blind_pattern__in=patterns)
 
     def _grouped(self, columns: str, condition: str) -> list[tuple[Any, ...]]:
         """Counts of tasks by these columns, which a partial index on the condition has in order."""

@@ -27,7 +27,7 @@ from releases.models import Release
 PAGE = 20
 TERMS = 60
 # Terms are counted while the reader waits.
-SAMPLED = 7000
+SAMPLED = 5000
 MEANINGS = {
     "macro_f1": "The classes' F1, each class counting the same. Report this one.",
     "macro_precision": "How often a prediction is right, each class counting the same.",
@@ -47,9 +47,8 @@ def result_page(request: HttpRequest, member: Member) -> HttpResponse:
     result = get_object_or_404(results.select_related("release"), pk=whole_number(request.GET, "id"))
     labels, scores, spread = parse(result.release.taxonomy).labels, result.scores, Row(result).spread
     classes = [each | {"name": labels[each["key"]].name} for each in scores["per_class"]]
-    mistakes = find_mistakes(result, request.GET.get("missed", ""), request.GET.get("invented", ""))
-    after = whole_number(request.GET, "after", 0)
-    rest = [each for each in mistakes if each.comment > after]
+    asked = (request.GET.get(name, "") for name in ("missed", "invented"))
+    rest, total = find_mistakes(result, whole_number(request.GET, "after", 0), PAGE + 1, *asked)
     context = {
         "result": result,
         "settings": settings_of(result),
@@ -59,7 +58,7 @@ def result_page(request: HttpRequest, member: Member) -> HttpResponse:
         "classes": classes,
         "matrix": scores["confusion"] and _matrix(classes, scores["confusion"]),
         "has_predictions": result.folds.exists(),
-        "total": len(mistakes),
+        "total": total,
         "mistakes": show_mistakes(member, result, rest[:PAGE]),
         "after": rest[PAGE - 1].comment if len(rest) > PAGE else None,
     }

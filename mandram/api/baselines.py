@@ -129,10 +129,10 @@ def list_run_tables(call: Call, version: int, job: int) -> Any:
 @route("GET", RUN + "cells/<int:cell>/mistakes/", lists=Mistake)
 def list_mistakes(call: Call, version: int, job: int, cell: int) -> Any:
     result = get_object_or_404(_run(call, version, job)[0].results, pk=cell, state=Result.State.DONE)
-    return call.page(
-        find_mistakes(result),
-        lambda rows: call.shown({"id": str(pk), "labels": true, "predicted": guess} for pk, true, guess in rows),
-    )
+    limit = call.data["limit"]
+    found, _ = find_mistakes(result, call.data["after"], limit + 1)
+    rows = ({"id": str(pk), "labels": true, "predicted": guess} for pk, true, guess in found[:limit])
+    return call.paged(call.shown(rows), found[limit - 1].comment if len(found) > limit else None)
 
 
 @route(

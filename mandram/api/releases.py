@@ -8,7 +8,7 @@ from mandram.api.routes import Call, route
 from mandram.api.shapes import Choice, Count, Flag, Id, Object, Text, Time, fields_in, fields_of, many, shape, texts
 from releases import sharing
 from releases.checklist import checklist
-from releases.comparing import compare
+from releases.comparing import Comparison
 from releases.freezing import ready_releases, start_freeze
 from releases.options import TOGETHER, Options
 from releases.statement import StatementForm, answers_of, save_statement
@@ -76,7 +76,7 @@ def get_files(call: Call, version: int) -> Any:
 def list_changes(call: Call, version: int) -> Any:
     """A page has all the changes to `limit` comments."""
     old, new, limit = release_of(call.member, call.data["since"]), release_of(call.member, version), call.data["limit"]
-    changes = compare(old, new, call.data["after"], limit).changes
+    changes = list(Comparison(old, new).changes(call.data["after"], limit))
     full = len({each.comment for each in changes}) == limit
     return call.paged(call.shown(each.as_data() for each in changes), changes[-1].comment if full else None)
 

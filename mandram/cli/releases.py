@@ -81,13 +81,13 @@ def release(project: str, out: Path, version: int | None, statement: Any, ids_on
 def compare(project: str, old: int, new: int) -> Report:
     """What changed between two releases."""
     from corpus.projects import find_project
-    from releases.comparing import KINDS, compare
+    from releases.comparing import KINDS, Comparison
     from releases.freezing import find_release
 
     found = find_project(project)
-    changed = compare(find_release(found, old), find_release(found, new))
+    changed = Comparison(find_release(found, old), find_release(found, new))
     lines = [f"{KINDS[kind]}: {size:,}" for kind, size in changed.counts.items()]
     for each in changed.tables():
         if each.rows:
             lines += ["", table([dict(zip(each.header, row, strict=True)) for row in each.rows], each.header)]
-    return {"counts": changed.counts, "changes": [each.as_data() for each in changed.changes]}, "\n".join(lines)
+    return {"counts": changed.counts, "changes": [each.as_data() for each in changed.changes()]}, "\n".join(lines)

@@ -21,7 +21,7 @@ from corpus.models import Comment, Member
 from corpus.privacy import MASKS
 from corpus.projects import comment_languages
 from mandram import curation
-from mandram.finding import STATES, is_search, matching
+from mandram.finding import STATES, matching, page_of_matches
 
 PAGE = 50
 UNLABELLED = {"unresolved": "In dispute", "dawid-skene": "Estimated at release"}
@@ -45,8 +45,8 @@ def _with_labels(member: Member, comments: Sequence[Comment]) -> list[dict[str, 
 @project_page(COORDINATORS)
 def comments(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    found = matching(project, request.GET)
     if request.method == "POST":
+        found = matching(project, request.GET)
         if "all" not in request.POST:
             found = found.filter(pk__in=[whole_number({"id": pk}, "id") for pk in request.POST.getlist("id")])
         action = request.POST.get("action", "")
@@ -56,7 +56,7 @@ def comments(request: HttpRequest, member: Member) -> HttpResponse:
             changed = curation.set_language(project, found, action)
         messages.success(request, f"Changed {changed:,} comment{'s' * (changed != 1)}.")
         return redirect(request.get_full_path())
-    ids, total = listing.page_of(found, whole_number(request.GET, "after", 0), PAGE + 1, is_search(request.GET))
+    ids, total = page_of_matches(project, request.GET, whole_number(request.GET, "after", 0), PAGE + 1)
     shown = list(Comment.objects.filter(pk__in=ids[:PAGE]).select_related("source").order_by("pk"))
     context = {
         "rows": _with_labels(member, shown),

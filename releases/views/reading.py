@@ -12,7 +12,7 @@ from corpus.forms import whole_number
 from corpus.models import Comment, Member
 from corpus.spreadsheets import csv_lines
 from releases import tables
-from releases.comparing import KINDS, compare
+from releases.comparing import KINDS, Comparison
 from releases.export.packing import Export, stream_zip
 from releases.files import amendments, check_variant, count_splits, record_download
 from releases.freezing import ready_releases
@@ -67,12 +67,13 @@ def download(request: HttpRequest, member: Member, version: int) -> StreamingHtt
 @project_page(COORDINATORS)
 def comparison(request: HttpRequest, member: Member) -> HttpResponseBase:
     old, new = (release_of(member, whole_number(request.GET, name)) for name in ("old", "new"))
-    found = compare(old, new)
+    found = Comparison(old, new)
     if "download" in request.GET:
-        lines = csv_lines(["id", "change", "before", "after"], found.changes)
+        lines = csv_lines(["id", "change", "before", "after"], found.changes())
         name = f"{member.project.slug}-v{old.version}-to-v{new.version}.csv"
         return StreamingHttpResponse(lines, "text/csv; charset=utf-8", headers=_attachment(name))
-    changed = [each for each in found.changes if each.change != "added"][:SHOWN_CHANGES]
+    changed = list(found.changes(most=SHOWN_CHANGES, added=False))[:SHOWN_CHANGES]
+    counts = found.counts
     comments = Comment.objects.in_bulk([each.comment for each in changed])
     record_exposure(member, list(comments))
     rows = []
@@ -85,9 +86,9 @@ def comparison(request: HttpRequest, member: Member) -> HttpResponseBase:
     context = {
         "old": old,
         "new": new,
-        "counts": [(KINDS[kind], size) for kind, size in found.counts.items()],
+        "counts": [(KINDS[kind], size) for kind, size in counts.items()],
         "tables": found.tables(),
         "rows": rows,
-        "more": len(found.changes) - found.counts["added"] - len(rows),
+        "more": sum(counts.values()) - counts["added"] - len(rows),
     }
     return render(request, "releases/compare.html", context)

@@ -52,6 +52,21 @@ def test_a_mistake_is_shown_in_its_thread_with_its_votes_until_it_is_erased(stud
     assert study.owner.get("baselines/result/", id=result.pk).context["total"] == 0
 
 
+def test_mistakes_come_in_pages_in_the_order_of_their_ids(study, result):
+    ids = list(study.release.items.order_by("comment").values_list("comment", flat=True))[:7]
+    for fold, own in zip(result.folds.all(), (ids[::2], ids[1::2]), strict=True):
+        fold.answers = [[["a"], ["b"], 2, own[:2][::-1]], [["b"], ["a"], 2, own[2:]], [["a"], ["a"], 9, []]]
+        fold.save()
+    curation.erase(study.project, curation.plan_erasure(study.project, [ids.pop(2)]))
+    address, pages = f"/api/v1/projects/study/releases/1/baselines/{result.job_id}/cells/{result.pk}/mistakes/", []
+    address += "?limit=4"
+    while address:
+        pages.append((found := study.owner.client.get(address).json())["results"])
+        address = found["next"]
+    assert [[int(row["id"]) for row in page] for page in pages] == [ids[:4], ids[4:]]
+    assert [row["predicted"] for row in pages[0]] == [["b"], ["b"], ["b"], ["a"]]
+
+
 def test_terms_follow_a_mask_at_once(study):
     def terms(**query):
         return study.owner.get("baselines/terms/", **query)

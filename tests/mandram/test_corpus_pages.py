@@ -6,6 +6,7 @@ from django.conf import settings
 from playwright.sync_api import expect
 
 from adjudication import sessions
+from annotation.queueing import hold_comment
 from corpus.errors import Refused
 from tests.browser import check_page
 from tests.study import HD, HOPE, HT, NONE, table
@@ -44,6 +45,13 @@ def test_the_label_filter_follows_votes_decisions_and_imports(study):
         ["sure"],
         ["overruled"],
     ]
+    hold_comment(study.comment("sure"), "a test")
+    totals = [
+        study.owner.get("comments/", **query).context["total"]
+        for key in ("homophobic", HOPE, NONE)
+        for query in ({"label": key}, {"label": key, "state": "ready"}, {"label": key, "q": "part"})
+    ]
+    assert totals == [3, 2, 1, 1, 1, 0, 0, 0, 0]
 
 
 def test_pages_follow_one_another(study):

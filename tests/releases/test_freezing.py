@@ -15,7 +15,7 @@ from mandram import curation
 from mandram.cli import mandram
 from releases import gathering
 from releases.checklist import checklist
-from releases.comparing import compare
+from releases.comparing import Comparison
 from releases.export.packing import write_release
 from releases.files import count_labelled
 from releases.options import Options
@@ -69,7 +69,7 @@ def test_when_a_new_copy_joins_two_groups_the_smaller_moves_and_is_listed(study)
     moved = str(study.project.comments.get(text=texts[2]).pk)
     moves = json.loads(files_of(new)["manifest.json"])["moves"]
     assert moves == [{"id": moved, "of": "fold", "from": before[2], "to": before[0]}]
-    assert compare(old, new).counts == {"added": 1, "removed": 0, "label": 0, "language": 0, "fold": 1, "split": 0}
+    assert Comparison(old, new).counts == {"added": 1, "removed": 0, "label": 0, "language": 0, "fold": 1, "split": 0}
 
 
 def threaded(study):
@@ -259,8 +259,8 @@ def test_a_release_frozen_before_there_were_splits_opens_whole(study):
     release.summary = old | {"rewordings": False, "consensus": {"agreeing": "all", "imported_votes": "unanimous"}}
     release.save()
     release.items.update(split="")
-    for target in ("0002_splits_and_sharing", "0004_tally"):
-        MigrationExecutor(connection).migrate([("releases", target)])
+    MigrationExecutor(connection).migrate([("releases", "0002_splits_and_sharing")])
+    (executor := MigrationExecutor(connection)).migrate(executor.loader.graph.leaf_nodes())
     tally = release.tally
     release.refresh_from_db()
     assert release.tally == tally and sum(row[-1] for row in tally) == 20
@@ -268,6 +268,8 @@ def test_a_release_frozen_before_there_were_splits_opens_whole(study):
     assert [(row["id"], row["label_7"], row["fold"]) for row in rows] == before
     assert Counter(row["split"] for row in rows) == release.summary["splits"] == {"train": 12, "dev": 4, "test": 4}
     assert [study.owner.get(page).status_code for page in ("releases/", "releases/1/")] == [200, 200]
+    study.load(remarks([20]))
+    assert +Counter(Comparison(release, study.freeze(folds=5, split="60,20,20")).counts) == {"added": 1}
 
 
 def test_a_text_is_never_one_splits_item_and_anothers_context(study):
