@@ -59,6 +59,11 @@ def marks(values: Sequence[Any]) -> str:
     return ", ".join(["%s"] * len(values))
 
 
+def listed(column: str) -> str:
+    """The aggregate that joins a column's values with commas."""
+    return f"string_agg({column}::text, ',')" if connection.vendor == "postgresql" else f"group_concat({column})"
+
+
 def now() -> Any:
     return connection.ops.adapt_datetimefield_value(timezone.now())
 
@@ -183,7 +188,7 @@ def count_alike(model: type[models.Model], columns: Sequence[str], firsts: Seque
     """
     if not firsts:
         return []
-    table, listed = model._meta.db_table, ", ".join(columns)
+    table, names = model._meta.db_table, ", ".join(columns)
 
     def same(count: int) -> str:
         return " AND ".join(f"t.{column} = kind.{column}" for column in columns[:count])
@@ -196,12 +201,12 @@ def count_alike(model: type[models.Model], columns: Sequence[str], firsts: Seque
     return fetch(
         f"""
         WITH RECURSIVE kind AS (
-            SELECT {listed} FROM {table} WHERE id IN ({starts})
+            SELECT {names} FROM {table} WHERE id IN ({starts})
             UNION ALL
             SELECT {", ".join(f"n.{column}" for column in columns)}
             FROM kind JOIN {table} n ON n.id = COALESCE({", ".join(reversed([*following]))})
         )
-        SELECT {listed}, (SELECT COUNT(*) FROM {table} t WHERE {same(len(columns))}) FROM kind ORDER BY {listed}
+        SELECT {names}, (SELECT COUNT(*) FROM {table} t WHERE {same(len(columns))}) FROM kind ORDER BY {names}
         """,
         *firsts,
     )

@@ -13,7 +13,7 @@ from annotation.schemes import taxonomy_of
 from annotation.taxonomy import split
 from corpus.listing import held_comments
 from corpus.models import ALL, Comment, Project
-from corpus.sql import fetch, marks
+from corpus.sql import fetch, listed, marks
 from releases import concerns
 from releases.concerns import FEW_VOTES
 from releases.statement import answers_of, unanswered
@@ -46,8 +46,7 @@ def checklist(project: Project, folds: int) -> tuple[int, list[Check]]:
         for language in project.languages or [ALL]
         for row in measure_levels(taxonomy, count_patterns(ready, language), interval=False)
     ]
-    decided = dict(current_decisions(project).values_list("task", "choice"))
-    choices, copies = _choices(project, ready), _labelled_copies(project, decided)
+    choices, copies = _choices(project, ready), _labelled_copies(project)
     conflicts = concerns.conflicting_groups(taxonomy, [(choice, groups) for (_, choice), groups in copies.items()])
 
     rare = []
@@ -112,25 +111,27 @@ def _choices(project: Project, tallies: list[Tally]) -> Counter[tuple[str, str]]
     return Counter({pair: size for pair, size in choices.items() if pair[1] and size})
 
 
-def _labelled_copies(project: Project, decided: dict[int, str]) -> dict[tuple[str, str], list[int]]:
+def _labelled_copies(project: Project) -> dict[tuple[str, str], list[int]]:
     """For each language and settled label, the group of every comment that has a copy."""
     judge, rounds = judge_of(project), [each.pk for each in study_rounds(project)]
-    # Copies and their groups' first comments, from the index of copies alone. CROSS keeps SQLite to this order.
+    kind = "t.language, t.pattern, t.given, t.required, d.choice"
+    # Copies and their groups' first comments, from the index of copies alone. CROSS keeps SQLite to this order, and
+    # the sum to one look for each comment.
     rows = fetch(
         f"""
-        SELECT c."group", t.id, t.finished, t.language, t.pattern, t.given, t.required
+        SELECT {kind}, {listed('c."group"')}
         FROM (
             SELECT id, "group" FROM corpus_comment WHERE "group" < id
-            UNION ALL SELECT DISTINCT "group", "group" FROM corpus_comment WHERE "group" < id
-        ) AS c CROSS JOIN annotation_task t
-        WHERE t.comment_id = c.id AND t.round_id IN ({marks(rounds)}) AND NOT t.replaced AND t.state = 'ready'
+            UNION SELECT "group", "group" FROM corpus_comment WHERE "group" < id
+        ) AS c CROSS JOIN annotation_task t LEFT JOIN adjudication_decision d ON d.task_id = t.id AND d.current
+        WHERE t.comment_id = c.id AND t.round_id + 0 IN ({marks(rounds)}) AND NOT t.replaced AND t.state = 'ready'
+            AND (t.finished OR d.id IS NOT NULL)
+        GROUP BY {kind}
         """,
         *rounds,
     )
-    alike, labelled = defaultdict(list), defaultdict(list)
-    for row in rows:
-        alike[decided.get(row[1]), row[2:]].append(row[0])
-    for (decision, (finished, language, pattern, given, required)), groups in alike.items():
-        if (finished or decision is not None) and (choice := judge(pattern, given, decision or "", required).choice):
-            labelled[language, choice] += groups
+    labelled = defaultdict(list)
+    for language, pattern, given, required, decided, groups in rows:
+        if choice := judge(pattern, given, decided or "", required).choice:
+            labelled[language, choice] += map(int, groups.split(","))
     return labelled
