@@ -1,8 +1,8 @@
 PYTHON ?= python3
-TORCH ?= torch==2.13.0
+TORCH ?= torch==2.16.0
 BIN = .venv/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
-LOCK = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+LOCK = uv pip compile --quiet --upgrade --universal --python-version 3.15 --no-header --no-annotate pyproject.toml
 
 .PHONY: run demo test lint lock
 
@@ -29,11 +29,11 @@ lock:
 	$(LOCK) -o requirements-dev.lock --all-extras --excludes .venv/unlocked.txt
 	$(LOCK) -o requirements.lock --constraints requirements-dev.lock
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Mandram needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg: .python-version
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 15) else "Mandram needs Python 3.15 or later: make PYTHON=python3.15")'
+	$(PYTHON) -m venv --clear .venv
 
-.venv/installed: requirements.lock pyproject.toml | $(BIN)/python
+.venv/installed: requirements.lock pyproject.toml .venv/pyvenv.cfg
 	@echo "Installing Mandram into .venv. The first time takes a minute or two."
 	@$(PIP) --requirement requirements.lock
 	@$(PIP) --no-deps --editable .

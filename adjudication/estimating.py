@@ -25,7 +25,7 @@ class Known(NamedTuple):
     # For each class, 1 or 0 if the label is settled, and otherwise its share of the votes so far.
     shares: Any
 
-    def only(self, chosen: Flags) -> "Known":
+    def only(self, chosen: Flags) -> Known:
         return Known(self.comments[chosen], self.codes[chosen], self.shares)
 
 

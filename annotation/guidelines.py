@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from django.utils.safestring import SafeString
+lazy from markdown_it import MarkdownIt
 
 from annotation.models import Exposure, Guideline, Scheme
 from annotation.schemes import edit_definition, parse
@@ -91,8 +92,6 @@ def _tidy(glossary: Mapping[str, str]) -> dict[str, str]:
 
 @cache
 def _renderer() -> Any:
-    from markdown_it import MarkdownIt
-
     # Markup stays text. An image would be a request to someone else's server.
     return MarkdownIt("js-default", {"html": False}).disable("image")
 

@@ -39,7 +39,7 @@ class Label:
     # For each interface language, a name, definition and examples.
     translations: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
 
-    def translated(self, language: str | None) -> "Label":
+    def translated(self, language: str | None) -> Label:
         return replace(self, **self.translations.get(language or "", {}))
 
 

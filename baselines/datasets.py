@@ -17,6 +17,7 @@ from corpus.sql import chunks, fetch, marks
 from releases.files import readable_items
 from releases.models import Release, ReleaseItem
 from releases.outlines import outline_of
+lazy from corpus import duplicates
 
 # A prime, and its golden section.
 LOTS, SCATTER = 1_000_003, 618_036
@@ -91,8 +92,6 @@ def extra_rows(
 
     A copy or rewording of a comment in this release is left out, or a model would train on what it is tested on.
     """
-    from corpus.duplicates import group
-
     ours, theirs = parse(release.taxonomy), parse(extra.taxonomy)
 
     @cache
@@ -111,7 +110,7 @@ def extra_rows(
     if not rows:
         return []
     own = list(gold_items(release).values_list("comment__fingerprint", flat=True))
-    firsts = group(map(bytes, [*own, *(row[4] for row in rows)]), rewordings=True)[len(own) :]
+    firsts = duplicates.group(map(bytes, [*own, *(row[4] for row in rows)]), rewordings=True)[len(own) :]
     return [
         (pk, text, translated(choice), its_group)
         for (pk, text, choice, its_group, _), first in zip(rows, firsts, strict=True)

@@ -6,6 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import torch
+lazy from safetensors import SafetensorError
+lazy from transformers import AutoModel, AutoTokenizer, logging
 
 from corpus.errors import Refused
 
@@ -21,18 +24,12 @@ def device() -> str:
     """Where torch should compute: on a GPU if there is one."""
     if not (find_spec("torch") and find_spec("transformers")):
         raise Refused('This model needs torch and transformers; install them with: pip install ".[neural]"')
-    import torch
-
     return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
 
 
 def load_encoder(name_or_folder: str) -> tuple[Any, Any]:
     """The tokenizer, and the model in evaluation mode. Neither pickled weights nor a model's own code are run."""
     place = device()
-    import torch
-    from safetensors import SafetensorError
-    from transformers import AutoModel, AutoTokenizer, logging
-
     # The library's report on unused weights would alarm; those that are missing are checked for below.
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -58,8 +55,6 @@ def embed(
 ) -> NDArray[np.float32]:
     """A row for each text: the mean of its tokens' last hidden states, or the first token's."""
     tokenizer, model = load_encoder(name)
-    import torch
-
     row_of = {text: row for row, text in enumerate(dict.fromkeys(texts))}
     vectors = np.zeros((len(row_of), model.config.hidden_size), np.float32)
     # RoBERTa keeps two of its positions for padding.

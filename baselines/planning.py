@@ -22,6 +22,7 @@ from corpus.models import ALL
 from corpus.words import worded
 from releases.files import count_labelled
 from releases.models import Release
+lazy from corpus.language.cld2 import detect
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,6 @@ def find_scopes(release: Release, random_only: bool = False) -> tuple[list[Scope
 
 
 def _main_language(release: Release) -> str:
-    from corpus.language.cld2 import detect
-
     sample = [text[:300] for text in gold_items(release).values_list("comment__text", flat=True)[:300]]
     found = detect("\n".join(sample), [code for code in LANG_INFO if "-" not in code])[0] or "en"
     # That detector takes romanised text for English.

@@ -15,6 +15,7 @@ from corpus.errors import Refused
 from corpus.models import Job
 from corpus.sql import locked
 from releases.models import Release
+lazy from baselines.cells import train_cells
 
 WAITING, RUNNING, DONE, FAILED = Result.State
 
@@ -63,8 +64,6 @@ def resume_run(job: Job) -> Job:
 
 def run_suite(job: Job) -> dict[str, Any] | None:
     """Trains cells until none is left to take. Whoever finds them all finished gives the job's result."""
-    from baselines.cells import train_cells
-
     train_cells(job)
     if job.results.filter(state__in=Result.OPEN).exists():
         return None

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import fmean, variance
 
+lazy from scipy.special import stdtr
+
 ALPHA = 0.05
 
 
@@ -45,8 +47,6 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _p_value(gains: Sequence[float], variance_factor: float) -> float:
-    from scipy.special import stdtr
-
     mean, error = fmean(gains), sqrt(variance(gains) * variance_factor)
     if not error:
         return 0.0 if mean else 1.0

@@ -92,7 +92,7 @@ def _choose_level(levels: list[Level], name: str | None, choices: Collection[str
 def _read_manifest(folder: Path) -> Taxonomy:
     try:
         return Taxonomy(json.loads((folder / "manifest.json").read_bytes())["taxonomy"])
-    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+    except FileNotFoundError, ValueError, KeyError, TypeError, AttributeError:
         raise Refused(f"{folder} is not a release: it has no manifest.json with a taxonomy.") from None
 
 
@@ -106,7 +106,7 @@ def _read_release(folder: Path) -> tuple[Taxonomy, list[Level], dict[str, Gold]]
                     name: (keys,) if isinstance(keys, str) else tuple(keys) for name, keys in given.items() if keys
                 }
                 gold[str(row["id"])] = Gold(row["language"], row.get("split") or "", labels)
-    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+    except FileNotFoundError, ValueError, KeyError, TypeError, AttributeError:
         raise Refused(f"{folder} is not a whole release: its data.jsonl is missing or damaged.") from None
     used = {name for row in gold.values() for name in row.labels}
     if not used:

@@ -42,10 +42,10 @@ class Suite:
         """The keys of the features that have an encoder, or vectors."""
         return list(dict.fromkeys(each.features for each in self.entries if _uses(each.recipe, setting)))
 
-    def including(self, other: "Suite") -> "Suite":
+    def including(self, other: Suite) -> Suite:
         return replace(self, entries=other.entries + self.entries)
 
-    def overridden(self, setting: str, names: Mapping[str, str]) -> "Suite":
+    def overridden(self, setting: str, names: Mapping[str, str]) -> Suite:
         """With another encoder or other vectors for the features of each key; the key "" stands for all."""
         keys = self.uses(setting)
         if names and not keys:

@@ -11,10 +11,14 @@ from multiprocessing import get_context
 from multiprocessing.connection import Connection
 from typing import Any
 
+lazy import torch
+lazy from threadpoolctl import threadpool_limits
+
 from baselines.evaluation import Fold
 from baselines.recipes import Recipe
 from corpus.errors import Refused
 from corpus.parallel import stand_back
+lazy from baselines.training.steps import extract, predict
 
 NICENESS = 10
 
@@ -52,8 +56,6 @@ class Bench:
 
     def run(self, task: Task, say: Callable[[str], object], passed_on: tuple[type[Exception], ...] = ()) -> Outcome:
         try:
-            from baselines.training.steps import extract, predict
-
             start = time.perf_counter()
             if task.source != self.source:
                 self.source = self.extracted = None
@@ -97,7 +99,7 @@ class Trainer:
     def receive(self) -> Outcome | str:
         try:
             message: Outcome | str = self.pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.stop()
             return Outcome(reason="Its process was killed. The machine may be short of memory.")
         if isinstance(message, Outcome) and message.reason:
@@ -117,8 +119,6 @@ def _serve(pipe: Connection) -> None:
     # A library's warning may quote a comment, and its progress bar would spoil a command's JSON.
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    from threadpoolctl import threadpool_limits
-
     import baselines.training.steps  # noqa: F401  (only the libraries already loaded can be limited)
 
     bench, said = Bench(), ""
@@ -139,7 +139,5 @@ def _limit_torch(task: Task) -> None:
     """torch keeps a count of threads of its own."""
     if "torch" in task.recipe.modules:
         with suppress(ImportError):
-            import torch
-
             asked = os.environ.get("OMP_NUM_THREADS", "")
             torch.set_num_threads(task.threads or (asked.isdigit() and int(asked)) or os.cpu_count() or 1)

@@ -29,7 +29,7 @@ SUITES = ("chakravarthi-2021", "labtl-2024")
 
 
 class Distances(TransformerMixin, BaseEstimator):
-    def fit(self, train: Any, _: Any = None) -> "Distances":
+    def fit(self, train: Any, _: Any = None) -> Distances:
         self.train_ = train
         return self
 

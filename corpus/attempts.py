@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from typing import TypeVar
 
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -12,7 +11,6 @@ from corpus.errors import TooMany
 from corpus.models import Attempt
 from corpus.sql import locked
 
-T = TypeVar("T")
 WINDOW = timedelta(minutes=15)
 # One address is stopped long before the account is, so that a single stranger cannot lock its owner out.
 FROM_ONE_PLACE, ON_ONE_ACCOUNT, BY_ONE_ADDRESS = 5, 25, 50
@@ -23,7 +21,7 @@ def _hashed(text: str) -> str:
     return salted_hmac("attempt", text.casefold().encode(errors="replace"), algorithm="sha256").hexdigest()[:32]
 
 
-def limited(alias: str, address: str, guess: Callable[[], T]) -> T:
+def limited[T](alias: str, address: str, guess: Callable[[], T]) -> T:
     """Makes the guess unless too many have failed lately. It counts as failed unless its result is true."""
     account, place = _hashed(alias), _hashed(address)
     # Counted before it is made, or many at once would all be let through.

@@ -10,10 +10,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from multiprocessing import get_context, parent_process
-from typing import Any, TypeVar
-
-Note = TypeVar("Note")
-Result = TypeVar("Result")
+from typing import Any
 
 # More than this outrun the one process that writes to the database.
 PROCESSES = min(os.cpu_count() or 1, 4)
@@ -57,7 +54,7 @@ def start_helpers(warm_up: Callable[[], object]) -> None:
             submit(os.getpid)
 
 
-def submit(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+def submit[Result](function: Callable[..., Result], *arguments: Any) -> Future[Result]:
     """Runs the function in a helper, or here and now if there are none."""
     global _pool
     try:
@@ -70,7 +67,7 @@ def submit(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
     return done
 
 
-def spread(
+def spread[Result, Note](
     function: Callable[..., Result], calls: Iterable[tuple[Note, tuple[Any, ...]]]
 ) -> Iterator[tuple[Note, Result]]:
     """For each note and arguments, in order, the note and the result."""

@@ -11,14 +11,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from itertools import chain, islice
-from typing import Any, TypeVar
+from itertools import batched, chain
+from typing import Any
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, models, transaction
 from django.utils import timezone
 
-T = TypeVar("T")
 # Long jobs write this many rows at a time, so that labelling never waits long for SQLite's one writer.
 CHUNK = 2000
 # And this many where rows are costly to write.
@@ -35,13 +34,11 @@ LOCK_NOT_AVAILABLE = "55P03"
 # These change no value. Without them sqlite3 searches for an adapter each time, which is a third of an insert's work.
 sqlite3.register_adapter(bool, int)
 sqlite3.register_adapter(bytes, bytes)
-sqlite3.register_adapter(type(None), {}.get)
+sqlite3.register_adapter(type(None), dict[None, None]().get)
 
 
-def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
-    rest = iter(items)
-    while chunk := list(islice(rest, size)):
-        yield chunk
+def chunks[T](items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    return map(list, batched(items, size, strict=False))
 
 
 def fetch(sql: str, *params: Any) -> list[tuple[Any, ...]]:

@@ -28,7 +28,7 @@ class Bucket(S3Storage):  # type: ignore[misc]
     client_config = Config(connect_timeout=5, read_timeout=20, retries={"mode": "standard", "total_max_attempts": 2})
 
     @_as_os_errors()
-    def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
+    def _open(self, name: str, mode: str = "rb") -> File[bytes]:
         # Downloads now, so that a failure is raised here and not at the first read.
         return File(super()._open(name, mode).file, name)
 

@@ -16,6 +16,12 @@ from kombu.transport import filesystem
 from kombu.utils.json import dumps
 
 from mandram.home import private_folder
+lazy from baselines.steering.queue import steer_where_due
+lazy from corpus import jobs
+lazy from corpus.importing.cleaning import warm_up_fully
+lazy from corpus.parallel import start_helpers
+lazy from corpus.privacy import scrub
+lazy from mandram.importing import tidy_imports
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mandram.settings")
 log = logging.getLogger(__name__)
@@ -65,8 +71,6 @@ else:
 
 @app.task(name="run_job")  # type: ignore[untyped-decorator]
 def run_job(job_id: int) -> None:
-    from corpus import jobs
-
     jobs.run_job(job_id)
 
 
@@ -82,26 +86,15 @@ def start_housekeeping(sender: Any, **_: Any) -> None:
 
 @signals.worker_shutting_down.connect  # type: ignore[untyped-decorator]
 def hand_over(**_: Any) -> None:
-    from corpus import jobs
-
     jobs.leave_shared_jobs()
 
 
 @signals.worker_shutdown.connect  # type: ignore[untyped-decorator]
 def sign_off(sender: Any, **_: Any) -> None:
-    from corpus import jobs
-
     jobs.forget_worker(sender.hostname)
 
 
 def keep_house(name: str, kinds: list[str]) -> None:
-    from baselines.steering.queue import steer_where_due
-    from corpus import jobs
-    from corpus.importing.cleaning import warm_up_fully
-    from corpus.parallel import start_helpers
-    from corpus.privacy import scrub
-    from mandram.importing import tidy_imports
-
     if "import" in kinds:
         start_helpers(warm_up_fully)
         # This process scrubs files' names and videos' titles itself.

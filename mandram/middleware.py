@@ -15,16 +15,14 @@ from corpus.audit_log import acting_as, record
 from corpus.errors import Refused
 from corpus.models import Event
 
-POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
 UNREAD_BYTES = 2**16
 
 
 def private_pages(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Pages load nothing from elsewhere, run no inline script, and stay out of a shared phone's cache."""
+    """Pages stay out of a shared phone's cache."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = respond(request)
-        response["Content-Security-Policy"] = POLICY
         response["Cache-Control"] = "no-store"
         # The server drops a kept-alive connection whose request had a body that nobody read.
         request.read(UNREAD_BYTES)
@@ -50,7 +48,7 @@ def audited(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpReq
 class SlashMiddleware(CommonMiddleware):
     """A POST that lacks its last slash is sent on as a POST, where the usual redirect would make it a GET."""
 
-    response_redirect_class = partial(HttpResponsePermanentRedirect, preserve_request=True)  # type: ignore[assignment]
+    response_redirect_class = staticmethod(partial(HttpResponsePermanentRedirect, preserve_request=True))  # type: ignore[assignment]
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

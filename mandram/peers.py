@@ -15,6 +15,8 @@ from corpus.errors import Refused
 from corpus.sql import OTHER_CLIENTS, OUTAGES, fetch
 from mandram.home import home_folder, private_folder, secret
 from mandram.storages import bucket_address
+lazy from corpus.models import Project
+lazy from corpus.projects import hasher_for
 
 HOME_ID = "home.id"
 _IN_USE = "Mandram is using this installation. Stop every server, worker and command, on every machine, and try again."
@@ -77,9 +79,6 @@ def check_agreement() -> None:
 
 def check_hash_key() -> None:
     """With no other process to compare with, the projects say which key is the right one."""
-    from corpus.models import Project
-    from corpus.projects import hasher_for
-
     if Project._meta.db_table in connection.introspection.table_names():
         for project in Project.objects.only("installation"):
             hasher_for(project)

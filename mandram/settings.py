@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
+from django.utils.csp import CSP
 
 from mandram import ASSETS, PACKAGE, __version__
 from mandram.home import home_folder, private_folder, secret
@@ -36,6 +37,14 @@ if PUBLIC_URL.startswith("https:"):
     # Browsers' preload lists ask for a year, so nobody can commit the domain for good on the operator's behalf.
     SECURE_HSTS_SECONDS = 180 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+# Pages load nothing from elsewhere, and run no inline script.
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF],
+    "frame-ancestors": [CSP.NONE],
+    "object-src": [CSP.NONE],
+}
 # Browsers share cookies between ports, so the demo would otherwise sign people out of their study.
 SESSION_COOKIE_NAME = f"mandram-{INSTALLATION}"
 
@@ -59,6 +68,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "mandram.middleware.private_pages",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "mandram.middleware.SlashMiddleware",

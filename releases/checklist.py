@@ -130,7 +130,7 @@ def _labelled_copies(project: Project) -> dict[tuple[str, str], list[int]]:
         """,
         *rounds,
     )
-    labelled = defaultdict(list)
+    labelled: dict[tuple[str, str], list[int]] = defaultdict(list)
     for language, pattern, given, required, decided, groups in rows:
         if choice := judge(pattern, given, decided or "", required).choice:
             labelled[language, choice] += map(int, groups.split(","))

@@ -54,7 +54,7 @@ def conflicting_groups(taxonomy: Taxonomy, labelled: Sequence[tuple[str, Iterabl
     """Takes choices, each with groups of copies that have it. A coarser label does not conflict with one below it."""
     conflicts: set[int] = set()
     for level in taxonomy.levels:
-        having, seen = defaultdict(set), set[int]()
+        having, seen = defaultdict[str, set[int]](set), set[int]()
         for choice, groups in labelled:
             if classes := taxonomy.at(level, choice):
                 having[classes].update(groups)

@@ -58,7 +58,7 @@ class Items:
     sources: Ints
     copies: dict[int, int]
     sampled: Flags
-    votes: "Votes"
+    votes: Votes
     # The columns of `preceding`, if context is exported.
     context: Ints
     # What the card and the manifest say of the corpus as a whole.

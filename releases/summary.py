@@ -59,7 +59,7 @@ def summarise(taxonomy: Taxonomy, items: Items, places: Places, options: Options
         if covered < cells.total():
             warnings.append(f"Only {covered:,} of the {cells.total():,} comments have a label at {level.title}.")
         warnings += concerns.rare_classes(taxonomy, level, (pair for pair in rows if not all(rows[pair]["folds"])))
-        short = (pair for pair in rows if any(map(_lacks, options.shares, rows[pair]["splits"])))
+        short = (pair for pair in rows if any(map(_lacks, options.shares, rows[pair]["splits"], strict=True)))
         warnings += concerns.rare_classes(taxonomy, level, (x for x in short if all(rows[x]["folds"])), "every split")
         warnings += concerns.unused_classes(taxonomy, level, {key for _, key in rows})
 

@@ -52,7 +52,7 @@ class Annotator(threading.Thread):
                 if response.status in (200, 400, 409):
                     return response.status, json.load(response)
                 self.failures[str(response.status)] += 1
-            except (OSError, HTTPException):
+            except OSError, HTTPException:
                 self.failures["no answer"] += 1
             finally:
                 connection.close()

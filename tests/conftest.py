@@ -23,7 +23,7 @@ def pytest_collection_modifyitems(items):
         psycopg.connect(settings.POSTGRES, connect_timeout=3).close()
         with redis.Redis.from_url(settings.BROKER_URL, socket_connect_timeout=3) as broker:
             broker.ping()
-    except (psycopg.Error, redis.RedisError):
+    except psycopg.Error, redis.RedisError:
         for item in items:
             item.add_marker(pytest.mark.skip("no PostgreSQL at MANDRAM_TEST_POSTGRES, or Redis at MANDRAM_TEST_REDIS"))
 

@@ -70,7 +70,7 @@ class Table:
         else:
             observed, expected = samples @ self.disagreement, ((used @ self.distances) * used).sum(axis=1)
         defined = (used > 0).sum(axis=1) > 1
-        return np.where(defined, 1 - observed * (votes - 1) / np.where(defined, expected, 1), np.nan)
+        return np.asarray(np.where(defined, 1 - observed * (votes - 1) / np.where(defined, expected, 1), np.nan))
 
     def interval(self, alpha: float) -> tuple[float, float]:
         """Bias-corrected and accelerated, since plain percentiles cover too little when a label is rare."""

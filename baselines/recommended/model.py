@@ -39,7 +39,7 @@ class Model:
         probabilities = np.tile(self.constant.astype(np.float64), (len(test), 1))
         if learner := self.learner:
             margins = learner.members.margins(learner.weighting.views(test))
-            probabilities[:, self.learnt] = learner.blend.probabilities(_for_all(margins, self.learnt.sum()))
+            probabilities[:, self.learnt] = learner.blend.probabilities(_for_all(margins, int(self.learnt.sum())))
         return probabilities
 
     def predict(self, test: Encoded) -> NDArray[np.bool_]:

@@ -8,6 +8,7 @@ from corpus.errors import Refused
 from corpus.models import ALL, Job
 from corpus.parallel import spread
 from releases.models import Release
+lazy from baselines.steering.steps import draw_curves
 
 # A smaller gain in F1 from a thousand labels is not worth what they cost.
 WORTHWHILE = 0.01
@@ -17,8 +18,6 @@ WIDTH, HEIGHT, LEFT, TOP = 250, 120, 34, 10
 
 
 def run_curves(job: Job) -> dict[str, Any]:
-    from baselines.steering.steps import draw_curves
-
     release = Release.objects.get(pk=job.params["release"])
     languages = job.project.languages or [ALL]
     parts = []
@@ -61,6 +60,6 @@ def chart_of(curve: dict[str, Any]) -> dict[str, Any]:
     def point(size: float, f1: float) -> str:
         return f"{LEFT + WIDTH * size / end:.1f},{TOP + HEIGHT * (1 - min(max(f1, 0), 1)):.1f}"
 
-    points, now = list(map(point, curve["sizes"], curve["f1"])), curve["f1"][-1]
+    points, now = list(map(point, curve["sizes"], curve["f1"], strict=True)), curve["f1"][-1]
     ahead = {name: point(end, now + change) for name, change in (curve["forecast"] or {}).items()}
     return {"points": points, "dots": [each.split(",") for each in points], "now": points[-1], "end": end, **ahead}

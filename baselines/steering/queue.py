@@ -22,6 +22,7 @@ from corpus.models import Batch, Comment, Job, Project
 from corpus.parallel import submit
 from corpus.projects import comment_languages
 from corpus.sql import chunks, locked
+lazy from baselines.steering.steps import Labelled, score_pool
 
 # For each language and run: comments put ahead, others looked at for the first time, and labels learnt from.
 AHEAD, LOOKED_AT, LEARNT_FROM = 10_000, 50_000, 20_000
@@ -103,8 +104,6 @@ def _texts(comments: Ints) -> dict[int, tuple[str, int]]:
 
 
 def _reorder(steering: Steering, language: str, level: Level, known: Known) -> tuple[int, str]:
-    from baselines.steering.steps import Labelled, score_pool
-
     waiting, ahead = reordering.waiting(steering.project, language)
     if not len(waiting):
         return 0, ""

@@ -1,7 +1,7 @@
 """What the jobs that study a release share."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from corpus.errors import Refused
 from corpus.models import Job
 from corpus.sql import locked
 from releases.models import Release
-
-if TYPE_CHECKING:
-    from baselines.steering.steps import Labelled
+lazy from baselines.steering.steps import Labelled
 
 
 def latest_study(release: Release, kind: str) -> Job | None:
@@ -52,9 +50,7 @@ class Part(NamedTuple):
     rows: list[Row]
     labels: list[str]
 
-    def labelled(self, groups: list[int]) -> "Labelled":
-        from baselines.steering.steps import Labelled
-
+    def labelled(self, groups: list[int]) -> Labelled:
         classes = {label: [key in split(label) for key in self.level.keys] for label in set(self.labels)}
         truth = np.array([classes[label] for label in self.labels])
         return Labelled([row.text for row in self.rows], truth, np.array(groups), self.level.multi_label)

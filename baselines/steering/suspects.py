@@ -24,6 +24,7 @@ from corpus.models import Comment, Job, Member
 from corpus.parallel import spread
 from corpus.sql import chunks, insert_rows, locked
 from releases.models import Release
+lazy from baselines.steering.steps import find_suspects
 
 LONGEST_AGENDA = 500
 COLUMNS = ("job_id", "comment_id", "score", "label", "likelier", "reasons")
@@ -38,8 +39,6 @@ def _backing(taxonomy: Taxonomy, part: Part) -> Iterator[float | None]:
 
 
 def run_suspects(job: Job) -> dict[str, Any]:
-    from baselines.steering.steps import find_suspects
-
     release = Release.objects.get(pk=job.params["release"])
     taxonomy, found = parse(release.taxonomy), dict[int, tuple[Any, ...]]()
 

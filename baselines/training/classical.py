@@ -14,6 +14,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
+lazy from xgboost import XGBClassifier
 
 from baselines.kinds import MOST_SQUARED
 from baselines.recipes import Part, Recipe
@@ -36,8 +37,6 @@ def estimator(classifier: Part, rows: int) -> Any:
         case "knn":
             return KNeighborsClassifier(min(settings["neighbours"], rows))
         case "xgboost":
-            from xgboost import XGBClassifier
-
             named = {"n_estimators" if name == "trees" else name: value for name, value in settings.items()}
             return XGBClassifier(**named, n_jobs=1, random_state=0)
     tree = {"max_depth": settings["max_depth"] or None, "min_samples_split": settings["min_samples_split"], **common}

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import regex
+lazy from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+lazy from stop_words import safe_get_stop_words
 
 from corpus.privacy import MASKS
 
@@ -20,9 +22,6 @@ WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+(?:['’]\p{L}+)*")
 
 def stop_words(language: str) -> frozenset[str]:
     """Those of each language in a mix. A language with no list, such as Tamil, keeps all its words."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-    from stop_words import safe_get_stop_words
-
     # The package's English list has 1,333 words, among them "man" and "good".
     lists = [ENGLISH_STOP_WORDS if code == "en" else safe_get_stop_words(code) for code in language.split("-")]
     return frozenset().union(*lists)

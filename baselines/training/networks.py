@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+lazy from peft import LoraConfig, get_peft_model
 
 from baselines.encoders import load_encoder
 from baselines.recipes import Recipe
@@ -73,8 +74,6 @@ class FineTuned(nn.Module):
         )
         size = self.encoder.config.hidden_size
         if recipe.classifier.kind == "lora":
-            from peft import LoraConfig, get_peft_model
-
             rank = recipe.classifier["rank"]
             self.encoder = get_peft_model(
                 self.encoder, LoraConfig(r=rank, lora_alpha=rank, target_modules="all-linear")

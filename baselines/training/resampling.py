@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from imblearn.over_sampling import SMOTE
 
 SMOTE_NEIGHBOURS = 5
 
@@ -21,13 +22,11 @@ def resample(method: str, features: Any, classes: NDArray[Any]) -> tuple[Any, ND
         rows = oversampled_rows(classes)
         return features[rows], classes[rows]
     if method == "smote":
-        from imblearn.over_sampling import SMOTE
-
         values, sizes = np.unique(classes, return_counts=True)
         # A class at a time, so that one with few members does not cost the others their neighbours.
         for value, size in zip(values, sizes, strict=True):
             if 1 < size < sizes.max():
-                neighbours = int(min(SMOTE_NEIGHBOURS, size - 1))
+                neighbours = min(SMOTE_NEIGHBOURS, int(size) - 1)
                 smote = SMOTE(sampling_strategy={value: sizes.max()}, k_neighbors=neighbours, random_state=0)
                 features, classes = smote.fit_resample(features, classes)
     return features, classes

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import torch
 
 from baselines.encoders import load_encoder
 from baselines.recipes import Part
@@ -36,8 +37,6 @@ def encode(texts: Sequence[str], features: Part, progress: Callable[[int, int], 
     found = [np.array(ids) for ids in tokenizer(list(texts), truncation=True, max_length=limit)["input_ids"]]
     if features.kind == "subwords":
         return found
-    import torch
-
     order = sorted(range(len(found)), key=lambda row: len(found[row]))
     for start in range(0, len(order), BATCH):
         rows = order[start : start + BATCH]

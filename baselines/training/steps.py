@@ -13,6 +13,7 @@ from baselines.recipes import Part, Recipe, short_name
 from baselines.tokens import tokenize
 from baselines.training import classical, ngrams, sequences, vectors
 from baselines.training.cleaning import clean
+lazy from baselines.training import neural
 
 Say = Callable[[str], object]
 
@@ -70,8 +71,6 @@ def predict(recipe: Recipe, extracted: Extracted, fold: Fold, say: Say) -> Indic
         train, test = sequences.number_words(train, test, recipe.features)
     if not isinstance(train, list):
         return classical.classify(recipe, train, fold.truth, test, fold.multi_label)
-    from baselines.training import neural
-
     return neural.classify(recipe, train, fold.truth, fold.groups, test, fold.multi_label, say)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from huggingface_hub import hf_hub_download
 
 from baselines.recipes import short_name
 from baselines.tokens import tokenize
@@ -68,8 +69,6 @@ def _locate(name: str) -> tuple[Path, str]:
         return path, member
     if reason := lacking(["huggingface_hub"]):
         raise Refused(reason)
-    from huggingface_hub import hf_hub_download
-
     try:
         return Path(hf_hub_download("/".join(path.parts[:2]), "/".join(path.parts[2:]) or "model.bin")), member
     except Exception as error:  # Its errors for a missing repository, file or network have no common base.

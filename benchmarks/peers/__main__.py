@@ -1,7 +1,7 @@
 """Installs Label Studio, Potato and doccano, and measures them and Mandram on the same comments, one at a time.
 
-Needs the dev extra, Chromium, and 2 GB in --dir. The comments come from --file, or are generated: from real text if
-MANDRAM_TEST_DATA is set, and from made-up text otherwise. Ends with 1 if a measurement failed.
+Needs the dev extra, Chromium, Python 3.11 and 2 GB in --dir. The comments come from --file, or are generated:
+from real text if MANDRAM_TEST_DATA is set, and from made-up text otherwise. Ends with 1 if a measurement failed.
 """
 
 import argparse
@@ -68,6 +68,7 @@ def read_options() -> argparse.Namespace:
     add("--comments", type=sizes, default="10000,100000", metavar="N,...", help="default: %(default)s")
     add("--file", type=Path, help="JSON Lines with a `text` field; each size takes its first lines")
     add("--dir", type=Path, default=user_cache_path("mandram-peers"), help="for the peers and logs: %(default)s")
+    add("--python", default="python3.11", help="for the peers, which need an older one: %(default)s")
     add("--only", type=names, default=list(TOOLS), metavar="NAME,...", help=f"of {', '.join(TOOLS)}")
     add("--json", type=Path, metavar="FILE", help="write the results here too, after each tool")
     add("--seconds", type=positive, default=10, help="for each row that votes: %(default)s")
@@ -110,7 +111,7 @@ def run_tool(kind: type[Tool], options: argparse.Namespace, comments: Path, vote
         tool = kind(Setting(options.dir, Path(scratch), comments, voted, proxy, options.limit), processes)
         with result.attempt("install", tool):
             if issubclass(kind, Peer):
-                kind.install(options.dir, processes)
+                kind.install(options.dir, options.python, processes)
         if not result.failures:
             measure(tool, size, options.seconds, result)
     return result

@@ -24,7 +24,7 @@ class Processes:
         self.log = log
         self.running: list[subprocess.Popen[bytes]] = []
 
-    def __enter__(self) -> "Processes":
+    def __enter__(self) -> Processes:
         command = [sys.executable, "-I", __file__]
         self.watcher = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
         return self

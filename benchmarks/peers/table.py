@@ -81,4 +81,4 @@ def comparison(size: int, results: dict[str, Result], titles: dict[str, str]) ->
             lines.append([*cells, "", "", f"{row.target}x", "unknown"])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, cells, widths))} |" for cells in lines)
+    return "\n".join(f"| {' | '.join(map(str.ljust, cells, widths, strict=True))} |" for cells in lines)

@@ -4,7 +4,6 @@ import json
 import os
 import secrets
 import sqlite3
-import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -125,14 +124,14 @@ class Peer(Tool):
         self.env |= {"TMPDIR": home, "http_proxy": proxy, "https_proxy": proxy, "no_proxy": HOST}
 
     @classmethod
-    def install(cls, folder: Path, processes: Processes) -> None:
+    def install(cls, folder: Path, python: str, processes: Processes) -> None:
         venv, wanted = folder / cls.name / "venv", "\n".join(cls.requirements)
         # Written last, so that an interrupted install is taken up again.
         receipt = venv / "installed.txt"
         if receipt.exists() and receipt.read_text() == wanted:
             return
         print(f"Installing {cls.title} in {venv}", flush=True)
-        processes.run(sys.executable, "-m", "venv", venv, cwd=folder)
+        processes.run(python, "-m", "venv", venv, cwd=folder)
         processes.run(venv / "bin/python", "-m", "pip", "install", *cls.requirements, cwd=folder)
         receipt.write_text(wanted)
 

@@ -138,7 +138,7 @@ class Survey:
         report.warnings += part.warnings
 
     def _read_rows(
-        self, part: Part, report: FileReport, plain: "array[int]", labelled: "array[int]"
+        self, part: Part, report: FileReport, plain: array[int], labelled: array[int]
     ) -> Iterator[tuple[list[tuple[Any, ...]], tuple[Any, ...]]]:
         """Yields each chunk's rows and what identifies them, and notes which still need an occurrence number."""
         for chunk in chunks(part.rows(), PIECE):

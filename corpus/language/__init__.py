@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from corpus.language.codes import OTHER, UNDETERMINED, check_code, language_name
 from corpus.words import Worded
+lazy from corpus.language.sorting import sort
 
 __all__ = ["OTHER", "UNDETERMINED", "check_code", "language_name", "sort_languages"]
 
@@ -12,7 +13,4 @@ def sort_languages(texts: Sequence[Worded], languages: tuple[str, ...]) -> list[
     """For each scrubbed text, one of `languages` (codes from `check_code`), OTHER or UNDETERMINED."""
     if not languages:
         return [UNDETERMINED] * len(texts)
-    # Imported here so that checking a code does not load numpy.
-    from corpus.language.sorting import sort
-
     return sort(texts, languages)

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+lazy from iso639 import Lang, is_language
+
 from corpus.errors import Refused
 
 OTHER = "other"
@@ -37,9 +39,6 @@ def language_name(code: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _look_up(part: str) -> tuple[str, str] | None:
-    # Imported here because it reads its tables on import.
-    from iso639 import Lang, is_language
-
     if not is_language(part, ("pt1", "pt2b", "pt2t", "pt3")):
         return None
     language = Lang(part)

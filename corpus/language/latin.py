@@ -99,7 +99,7 @@ class LatinSorter:
             if self._list(language) != UNLISTED and second in ("", ENGLISH):
                 mixture = np.where(listed[self._list(language)], mixture, np.minimum(mixture, most_by_spelling))
             mixtures.append(mixture * _OUTSIDE if code == OTHER else mixture)
-        return (np.log(mixtures).T * _SCALE).astype(np.int32, order="C")
+        return np.ascontiguousarray(np.log(mixtures).T * _SCALE, np.int32)
 
     def choose(self, scores: NDArray[np.int32], texts: list[str]) -> list[str]:
         """A language for each text, given the sum of its words' scores."""

@@ -10,12 +10,10 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from itertools import groupby
-from typing import TYPE_CHECKING
+
+lazy import regex
 
 from corpus.privacy.folding import fold
-
-if TYPE_CHECKING:
-    import regex
 
 LANGUAGES = files("corpus.privacy") / "languages"
 
@@ -63,10 +61,8 @@ def expand(template: str) -> str:
 
 
 @cache
-def pattern(template: str) -> "regex.Pattern[str]":
+def pattern(template: str) -> regex.Pattern[str]:
     """Compiled on first use, in verbose mode. Unlike in `re`, Tamil vowel signs count as word characters."""
-    import regex  # slow to import
-
     return regex.compile(expand(template), regex.VERBOSE)
 
 

@@ -1,14 +1,12 @@
 """What a rule is, and what it reports."""
 
+import re
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    import re
+lazy import regex
 
-    import regex
-
-    from corpus.privacy.folding import Folded
+lazy from corpus.privacy.folding import Folded
 
 USER = "[USER]"
 NAME = "[NAME]"
@@ -19,7 +17,7 @@ ADDRESS = "[ADDRESS]"
 PAYMENT = "[PAYMENT]"
 ID = "[ID]"
 IP = "[IP]"
-MASKS = (USER, NAME, PHONE, EMAIL, URL, ADDRESS, PAYMENT, ID, IP)
+MASKS: tuple[str, ...] = (USER, NAME, PHONE, EMAIL, URL, ADDRESS, PAYMENT, ID, IP)
 
 POSSIBLE_PHONE = "possible phone number"
 POSSIBLE_NAME = "possible name"
@@ -37,7 +35,7 @@ class Finding(NamedTuple):
     verdict: str
 
     @classmethod
-    def of(cls, match: "regex.Match[str] | re.Match[str]", verdict: str, group: int | str = 0) -> "Finding":
+    def of(cls, match: regex.Match[str] | re.Match[str], verdict: str, group: int | str = 0) -> Finding:
         return cls(match.start(group), match.end(group), verdict)
 
 

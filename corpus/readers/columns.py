@@ -47,7 +47,7 @@ class Columns:
         values = [getattr(self, field.name) or () for field in fields(self)]
         return list(dict.fromkeys(name for value in values for name in ((value,) if isinstance(value, str) else value)))
 
-    def spelled_as(self, header: Sequence[str]) -> "Columns":
+    def spelled_as(self, header: Sequence[str]) -> Columns:
         """The same choices in the header's own spelling."""
         changes: dict[str, Any] = {}
         for field in fields(self):

@@ -180,7 +180,7 @@ def _is_cut_off(window: _Window) -> bool:
     except json.JSONDecodeError as error:
         at_end = error.msg.startswith("Unterminated") or not re.search(r"[}\]]", window.text[error.pos :])
         return at_end and window.text[window.at : window.at + 1] in '{["' and not window.source.read(1)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         pass
     return False
 

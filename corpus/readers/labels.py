@@ -29,7 +29,7 @@ def split_labels(cell: str, is_label: IsLabel) -> tuple[str, ...]:
     if cell.startswith("[") and cell.endswith("]") and len(cell) < 2000:
         try:
             return tuple(label for each in ast.literal_eval(cell) if (label := storable(str(each)).strip()))
-        except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError):
+        except ValueError, SyntaxError, TypeError, MemoryError, RecursionError, OverflowError:
             return (cell,)
     if not cell or (cell in NULLS and not is_label(cell)):
         return ()

@@ -76,7 +76,7 @@ def find_release(archive: zipfile.ZipFile) -> tuple[str, Json] | None:
 def _manifest(archive: zipfile.ZipFile, name: str) -> Json:
     try:
         found = storable(json.loads(open_text(partial(unzip, archive, name), "utf_8_sig").read(HEAD_BYTES * 16)))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     return found if isinstance(found, dict) else {}
 

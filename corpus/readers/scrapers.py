@@ -71,7 +71,7 @@ def open_scraper(
             line, value, envelope = record
             try:
                 found = list(scraper.read(line, value, envelope, warnings))
-            except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
+            except AttributeError, LookupError, TypeError, ValueError, ArithmeticError:
                 yield Rejected(line, "is not shaped like the other records")
                 continue
             if labelled:

@@ -10,6 +10,8 @@ import zlib
 from collections.abc import Callable
 from typing import IO, Any
 
+lazy from charset_normalizer import from_bytes
+
 from corpus.errors import Refused
 from corpus.readers.limits import LIMITS, check_limit
 
@@ -82,8 +84,6 @@ def read_head(source: OpenBytes, size: int = HEAD_BYTES) -> bytes:
 
 
 def encoding_of(head: bytes) -> str:
-    from charset_normalizer import from_bytes
-
     # A sample, like a file that was cut off, may end in the middle of a character.
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         head = head[: len(head) // 2 * 2]

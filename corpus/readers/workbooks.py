@@ -15,6 +15,7 @@ from corpus.readers.headers import Cells
 from corpus.readers.limits import LIMITS, MB, check_limit
 from corpus.readers.parts import Part
 from corpus.readers.streams import OpenBytes, read_head
+lazy from corpus.readers.sheets import load_sheet, open_book
 
 _MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 _UNREADABLE = "The workbook is damaged or has a password; save it again as XLSX or CSV UTF-8."
@@ -46,8 +47,6 @@ def open_sheets(
     source: OpenBytes, name: str, columns: Columns, is_label: IsLabel
 ) -> Iterator[tuple[str, Callable[[], list[Part]]]]:
     """Each visible sheet's name, and a function that opens it."""
-    from corpus.readers.sheets import load_sheet, open_book
-
     content = read_head(source, LIMITS.workbook_bytes + 1)
     check_limit(len(content), LIMITS.workbook_bytes, "The workbook")
     _try_elsewhere(content)

@@ -68,7 +68,7 @@ class Backup:
                     found = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
                 if found != checksum or {"", ".", ".."} & set(name.split("/")):
                     raise damaged
-        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError):
+        except zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, TypeError, ValueError:
             raise damaged from None
 
     def names(self, folder: str) -> list[str]:

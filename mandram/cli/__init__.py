@@ -1,4 +1,4 @@
-"""The `mandram` command. Each subcommand imports what it needs when it runs, so `--help` is instant."""
+"""The `mandram` command. Subcommands import lazily, so `--help` is instant and Django starts before any model loads."""
 
 import os
 import sys
@@ -9,17 +9,17 @@ from corpus.errors import Refused
 from mandram import __version__
 from mandram.cli import accounts, audit, backups, baselines, comments, projects, releases, results, servers, steering
 
+MODULES = (servers, projects, accounts, comments, results, releases, audit, baselines, steering, backups)
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+
+# Not in a loop: a global variable that held a lazy import would load it.
+@click.group(
+    commands=[each for module in MODULES for each in vars(module).values() if isinstance(each, click.Command)],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, message="%(version)s")
 def mandram() -> None:
     """Build an annotated corpus of social-media comments. State is kept in MANDRAM_HOME."""
-
-
-for module in (servers, projects, accounts, comments, results, releases, audit, baselines, steering, backups):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            mandram.add_command(command)
 
 
 def main() -> None:

@@ -3,6 +3,10 @@ from typing import Any
 import click
 
 from mandram.cli.output import listed, reports, table
+lazy from corpus.accounts import add_member, issue_link, issue_token, known_user, revoke_tokens
+lazy from corpus.models import Event
+lazy from corpus.projects import find_project
+lazy from mandram.serving import public_url
 
 Report = tuple[dict[str, Any], str]
 
@@ -15,10 +19,6 @@ Report = tuple[dict[str, Any], str]
 @reports
 def invite(project: str, user: str, role: str, languages: str) -> Report:
     """Add a person to a project, and print a link that sets their password."""
-    from corpus.accounts import add_member, issue_link
-    from corpus.projects import find_project
-    from mandram.serving import public_url
-
     member = add_member(find_project(project), user, role, listed(languages))
     if member.user and member.user.has_usable_password():
         click.echo(f"{member.alias} already has an account, and needs no link. This one would take it over.", err=True)
@@ -31,9 +31,6 @@ def invite(project: str, user: str, role: str, languages: str) -> Report:
 @reports
 def recover(user: str) -> Report:
     """Print a link that gives a person their account back."""
-    from corpus.accounts import issue_link, known_user
-    from mandram.serving import public_url
-
     url = public_url() + issue_link(known_user(user))
     return {"url": url}, url
 
@@ -45,8 +42,6 @@ def recover(user: str) -> Report:
 @reports
 def token(user: str, name: str, revoke: bool) -> Report:
     """Print a new API token for a person."""
-    from corpus.accounts import issue_token, known_user, revoke_tokens
-
     if revoke:
         revoked = revoke_tokens(known_user(user))
         return {"revoked": revoked}, f"Tokens revoked: {revoked}."
@@ -59,9 +54,6 @@ def token(user: str, name: str, revoke: bool) -> Report:
 @reports
 def log(project: str | None) -> Report:
     """The audit log of a project, or of the whole installation."""
-    from corpus.models import Event
-    from corpus.projects import find_project
-
     events = find_project(project).events.all() if project else Event.objects.all()
     rows = [
         {"time": f"{time:%Y-%m-%dT%H:%M:%SZ}", "project": slug, "actor": actor, "action": action, "detail": detail}

@@ -6,6 +6,8 @@ import click
 
 from mandram import ASSETS
 from mandram.cli.output import listed
+lazy from corpus.readers import Columns
+lazy from releases import audit
 
 
 def _show_progress(done: int, total: int) -> None:
@@ -13,7 +15,7 @@ def _show_progress(done: int, total: int) -> None:
         click.echo("\r\033[K" + f"Checking comments {done * 100 // total}%" * (done < total), err=True, nl=False)
 
 
-@click.command()
+@click.command("audit")
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--text", metavar="COL", help="The column of comments.")
 @click.option("--label", metavar="COL", help='The column of labels, or "" for none.')
@@ -24,7 +26,7 @@ def _show_progress(done: int, total: int) -> None:
 @click.option("--folds", default=5, show_default=True, type=click.IntRange(2, 100))
 @click.option("--seed", default=0, show_default=True)
 @click.option("--rewordings", is_flag=True, help="Also count comments that share most of their words as copies.")
-def audit(
+def audit_files(
     files: tuple[Path, ...],
     text: str | None,
     label: str | None,
@@ -37,9 +39,6 @@ def audit(
     rewordings: bool,
 ) -> None:
     """Check any dataset, one file per split, for leaks, conflicting labels, personal data and rare classes."""
-    from corpus.readers import Columns
-    from releases import audit
-
     if html:
         audit.check_page(html)
     if repair:

@@ -2,10 +2,18 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from django.conf import settings
 
 from corpus.errors import Refused
 from mandram.cli.output import prints
 from mandram.cli.progress import showing_progress
+lazy from mandram import peers, startup
+lazy from mandram.backup.archive import Backup, is_backup
+lazy from mandram.backup.keys import Keys
+lazy from mandram.backup.restoring import restore_backup
+lazy from mandram.backup.saving import log_backup, write_backup
+lazy from mandram.home import KEYS, secret
+lazy from mandram.storages import whole_file
 
 
 @click.command()
@@ -14,21 +22,12 @@ from mandram.cli.progress import showing_progress
 @prints
 def backup(file: Path, replace: bool) -> tuple[dict[str, Any], str]:
     """Save the whole installation, keys included, in one file. The server can keep running."""
-    from django.conf import settings
-
-    from mandram import peers, startup
-    from mandram.backup.archive import is_backup
-    from mandram.home import KEYS, secret
-    from mandram.storages import whole_file
-
     if file.exists() and not (replace and is_backup(file)):
         raise Refused(f"{file} exists. Choose another name, or add --replace if it is an earlier backup.")
     if not file.parent.is_dir():
         raise Refused(f"There is no folder {file.parent}.")
     # Without migrating, so that a backup can be made between installing an upgrade and starting it.
     startup.load_django()
-    from mandram.backup.saving import log_backup, write_backup
-
     with startup.explaining_database(), showing_progress() as show:
         with startup.schema_lock():
             peers.check_agreement()
@@ -52,10 +51,6 @@ def backup(file: Path, replace: bool) -> tuple[dict[str, Any], str]:
 @prints
 def restore(file: Path, replace: bool, check: bool) -> tuple[dict[str, Any], str]:
     """Bring a backup back, on either database. Later erasures, maskings and withdrawals are applied again."""
-    from mandram import startup
-    from mandram.backup.archive import Backup
-    from mandram.backup.keys import Keys
-
     with file.open("rb") as stream, showing_progress() as show, startup.explaining_database():
         show("Checking the backup")
         whole = Backup(stream)
@@ -64,8 +59,6 @@ def restore(file: Path, replace: bool, check: bool) -> tuple[dict[str, Any], str
             return made, f"The backup is whole. Mandram {made['version']} made it at {made['created']}."
         keys = Keys(whole.keys)
         startup.load_django(alone=True)
-        from mandram.backup.restoring import restore_backup
-
         done = restore_backup(whole, keys, replace, show)
     lines = [
         f"Restored {done['rows']:,} rows, as of {done['created']}. Projects: {', '.join(done['projects']) or 'none'}.",

@@ -1,16 +1,24 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from corpus.errors import Refused
 from mandram.cli.output import listed, prints, reports, table, wait_for
-
-if TYPE_CHECKING:
-    from baselines.suites import Suite
-    from corpus.models import Job
-    from releases.models import Release
+lazy from baselines.catalogue import find_suite, pretrained
+lazy from baselines.estimates import in_words
+lazy from baselines.metrics import METRICS
+lazy from baselines.planning import Options, plan_suite
+lazy from baselines.runs import result_rows, resume_run, runs_of, start_suite
+lazy from baselines.submissions import score_submission
+lazy from baselines.suites import KEY, Suite, located, read_suite
+lazy from baselines.tables import attach_tables, files_of, sections_of
+lazy from corpus.jobs import cancel_job
+lazy from corpus.models import Job
+lazy from corpus.projects import find_project
+lazy from releases.freezing import find_release
+lazy from releases.models import Release
 
 COLUMNS = ["language", "level", "model", "macro_f1", "spread", "weighted_f1", "accuracy", "items", "verdict"]
 
@@ -35,12 +43,6 @@ def baseline(
     project: str, version: int | None, attach: bool, out: Path | None, **asked: Any
 ) -> tuple[dict[str, Any], str]:
     """Train baselines on the latest release's folds."""
-    from baselines.estimates import in_words
-    from baselines.planning import Options, plan_suite
-    from baselines.runs import resume_run, runs_of, start_suite
-    from baselines.tables import attach_tables, files_of
-    from corpus.jobs import cancel_job
-
     release = _find_release(project, version)
     if asked["cancel"]:
         running = [job for job in runs_of(release) if job.is_open]
@@ -76,14 +78,11 @@ def baseline(
     return data, "\n".join(lines)
 
 
-def _find_release(name: str, version: int | None) -> "Release":
-    from corpus.projects import find_project
-    from releases.freezing import find_release
-
+def _find_release(name: str, version: int | None) -> Release:
     return find_release(find_project(name), version or None)
 
 
-def _find_extra(named: str | None) -> "Release | None":
+def _find_extra(named: str | None) -> Release | None:
     if not named:
         return None
     project, _, version = named.partition(":")
@@ -92,17 +91,11 @@ def _find_extra(named: str | None) -> "Release | None":
     return _find_release(project, int(version or 0))
 
 
-def _find_suite(name: str) -> "Suite":
-    from baselines.catalogue import find_suite
-    from baselines.suites import read_suite
-
+def _find_suite(name: str) -> Suite:
     return read_suite(Path(name)) if name.endswith(".toml") or "/" in name else find_suite(name)
 
 
 def _overrides(setting: str, asked: dict[str, Any]) -> dict[str, str]:
-    from baselines.catalogue import pretrained
-    from baselines.suites import KEY, located
-
     names = {}
     for given in asked[setting]:
         key, equals, name = given.partition("=")
@@ -115,10 +108,7 @@ def _overrides(setting: str, asked: dict[str, Any]) -> dict[str, str]:
     return names
 
 
-def _report(job: "Job", release: "Release") -> tuple[dict[str, Any], list[str]]:
-    from baselines.runs import result_rows
-    from baselines.tables import sections_of
-
+def _report(job: Job, release: Release) -> tuple[dict[str, Any], list[str]]:
     cells = [row for section in sections_of(job, release) for row in section.rows]
     rows = [
         row | {"spread": cell.spread["macro_f1"], "verdict": cell.verdict}
@@ -144,9 +134,6 @@ def _report(job: "Job", release: "Release") -> tuple[dict[str, Any], list[str]]:
 @prints
 def score(gold: Path, submission: Path, level: str | None, split: str) -> tuple[dict[str, Any], str]:
     """Score a table of id and label against a release's folder, or one of its labelled test files."""
-    from baselines.metrics import METRICS
-    from baselines.submissions import score_submission
-
     marks = score_submission(gold, submission, level, split)
     rows: list[dict[str, Any]] = [
         {"language": language, "level": marks.level.name, "items": items}

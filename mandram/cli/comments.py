@@ -2,23 +2,27 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
+lazy import tempfile
+lazy import zipfile
 
 import click
+lazy from django.conf import settings
 
 from corpus.errors import Refused
 from mandram.cli.output import listed, reports, wait_for, with_database
+lazy from corpus.audit_log import record
+lazy from corpus.importing.staging import stage
+lazy from corpus.listing import json_lines, list_comments
+lazy from corpus.models import Event, Job
+lazy from corpus.projects import find_project
+lazy from corpus.readers.release import MANIFEST, READ
+lazy from mandram import curation
+lazy from mandram.importing import start_import, tidy_imports
 
 SHOWN_REJECTIONS = 20
 
 
 def _packed_release(folder: Path) -> Iterator[tuple[str, BinaryIO]]:
-    import tempfile
-    import zipfile
-
-    from django.conf import settings
-
-    from corpus.readers.release import MANIFEST, READ
-
     if not (folder / MANIFEST).exists():
         raise Refused(f"{folder} is a folder, and not a release. Name the files in it.")
     with tempfile.TemporaryFile(dir=settings.STAGING) as file:
@@ -57,11 +61,6 @@ def import_files(
     project: str, files: tuple[Path, ...], language: str, mapped: tuple[str, ...], **columns: Any
 ) -> tuple[dict[str, Any], str]:
     """Import scrapes, tables or a release. Formats and columns are recognised from the content."""
-    from corpus.importing.staging import stage
-    from corpus.models import Job
-    from corpus.projects import find_project
-    from mandram.importing import start_import, tidy_imports
-
     if not all("=" in pair for pair in mapped):
         raise Refused("--map takes SPELLING=KEY, such as --map Homo=homophobic.")
     for several in ("votes", "flags"):
@@ -101,11 +100,6 @@ def _describe(file: dict[str, Any]) -> Iterator[str]:
 @with_database
 def comments(project: str, as_json: bool) -> None:
     """List a project's comments as JSON Lines, in import order."""
-    from corpus.audit_log import record
-    from corpus.listing import json_lines, list_comments
-    from corpus.models import Event
-    from corpus.projects import find_project
-
     found = find_project(project)
     record(found.pk, Event.Action.EXPORT, "Every comment")
     sys.stdout.buffer.writelines(json_lines(list_comments(found)))
@@ -121,9 +115,6 @@ def comments(project: str, as_json: bool) -> None:
 @reports
 def erase(project: str, ids: tuple[str, ...], authors: tuple[str, ...], dry_run: bool) -> tuple[dict[str, Any], str]:
     """Erase comments for good, and keep them from being imported again."""
-    from corpus.projects import find_project
-    from mandram import curation
-
     found = find_project(project)
     plan = curation.plan_erasure(found, origin_ids=ids, names=authors)
     if not dry_run:

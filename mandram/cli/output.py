@@ -3,21 +3,19 @@
 import json
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from mandram.cli.progress import showing_progress
-
-if TYPE_CHECKING:
-    from corpus.models import Job
+lazy from corpus.jobs import finish_job
+lazy from corpus.models import Job
+lazy from mandram.startup import explaining_database, start_django
 
 
 def with_database(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
     def run(**options: Any) -> None:
-        from mandram.startup import explaining_database, start_django
-
         with explaining_database():
             start_django()
             function(**options)
@@ -46,9 +44,7 @@ def listed(text: str | None) -> list[str]:
     return [part.strip() for part in (text or "").split(",") if part.strip()]
 
 
-def wait_for(job: "Job") -> "Job":
-    from corpus.jobs import finish_job
-
+def wait_for(job: Job) -> Job:
     with showing_progress() as show:
         return finish_job(job, lambda state: show(state.step or "Waiting for its turn", state.done, state.total))
 
@@ -59,4 +55,4 @@ def table(rows: Sequence[dict[str, Any]], columns: Sequence[str]) -> str:
 
     lines = [list(columns), *([cell(row[column]) for column in columns] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines)

@@ -2,9 +2,14 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from django.contrib.auth.models import User
 
 from corpus.errors import Refused
 from mandram.cli.output import listed, reports
+lazy from annotation.schemes import create_project
+lazy from annotation.taxonomy import from_file, from_names, presets
+lazy from corpus.accounts import add_member
+lazy from corpus.models import Role
 
 
 @click.command()
@@ -17,13 +22,6 @@ from mandram.cli.output import listed, reports
 @reports
 def create(project: str, taxonomy: str, labels: str, languages: str, **limits: int) -> tuple[dict[str, Any], str]:
     """Make a project."""
-    from django.contrib.auth.models import User
-
-    from annotation.schemes import create_project
-    from annotation.taxonomy import from_file, from_names, presets
-    from corpus.accounts import add_member
-    from corpus.models import Role
-
     if bool(taxonomy) == bool(labels):
         raise Refused(f"Give either --taxonomy ({', '.join(presets())} or a file) or --labels.")
     if labels:

@@ -1,23 +1,29 @@
 from pathlib import Path
 from typing import Any
+lazy import tomllib
 
 import click
 
 from corpus.errors import Refused
 from mandram.cli.output import reports, table, wait_for
+lazy from corpus.projects import find_project
+lazy from releases.checklist import checklist
+lazy from releases.comparing import KINDS, Comparison
+lazy from releases.export.packing import check_destination, write_release
+lazy from releases.freezing import find_release, start_freeze
+lazy from releases.options import Options
+lazy from releases.statement import save_statement
+lazy from releases.tables import LOSSES
 
 Report = tuple[dict[str, Any], str]
 
 
-@click.command()
+@click.command("checklist")
 @click.argument("project")
 @click.option("--folds", default=5, show_default=True)
 @reports
-def checklist(project: str, folds: int) -> Report:
+def show_checklist(project: str, folds: int) -> Report:
     """What to look at before freezing a release."""
-    from corpus.projects import find_project
-    from releases.checklist import checklist
-
     finished, checks = checklist(find_project(project), folds)
     lines = [f"Look: {' '.join(check.findings)}" if check.findings else f"Fine: {check.fine}" for check in checks]
     found = {check.name: check.findings for check in checks}
@@ -41,15 +47,6 @@ def checklist(project: str, folds: int) -> Report:
 @reports
 def release(project: str, out: Path, version: int | None, statement: Any, ids_only: bool, **choices: Any) -> Report:
     """Freeze a release and write its files."""
-    import tomllib
-
-    from corpus.projects import find_project
-    from releases.export.packing import check_destination, write_release
-    from releases.freezing import find_release, start_freeze
-    from releases.options import Options
-    from releases.statement import save_statement
-    from releases.tables import LOSSES
-
     found, options = find_project(project), Options(**choices)
     if version is not None and (statement or options != Options()):
         raise Refused("A frozen release cannot be changed. Leave out --version to freeze a new one.")
@@ -80,10 +77,6 @@ def release(project: str, out: Path, version: int | None, statement: Any, ids_on
 @reports
 def compare(project: str, old: int, new: int) -> Report:
     """What changed between two releases."""
-    from corpus.projects import find_project
-    from releases.comparing import KINDS, Comparison
-    from releases.freezing import find_release
-
     found = find_project(project)
     changed = Comparison(find_release(found, old), find_release(found, new))
     lines = [f"{KINDS[kind]}: {size:,}" for kind, size in changed.counts.items()]

@@ -3,6 +3,10 @@ from typing import Any
 import click
 
 from mandram.cli.output import reports, table
+lazy from annotation.agreement.report import measure_project
+lazy from annotation.progress import tally_tasks
+lazy from corpus.projects import find_project
+lazy from mandram.configuring import change_settings
 
 
 @click.command()
@@ -11,10 +15,6 @@ from mandram.cli.output import reports, table
 @reports
 def agreement(project: str, metric: str) -> tuple[dict[str, Any], str]:
     """Krippendorff's alpha for each language and level."""
-    from annotation.agreement.report import measure_project
-    from annotation.progress import tally_tasks
-    from corpus.projects import find_project
-
     found = find_project(project)
     report = measure_project(found, tally_tasks(found), metric)
     notes = [
@@ -36,9 +36,6 @@ def agreement(project: str, metric: str) -> tuple[dict[str, Any], str]:
 @reports
 def consensus(project: str, agreeing: int | None, imported: str | None) -> tuple[dict[str, Any], str]:
     """Show or change how votes settle a label."""
-    from corpus.projects import find_project
-    from mandram.configuring import change_settings
-
     given = {"agreeing": agreeing, "imported_rule": imported}
     change_settings(find_project(project), {name: value for name, value in given.items() if value is not None})
     scheme = find_project(project).scheme

@@ -3,9 +3,17 @@ from collections.abc import Callable
 from typing import Any
 
 import click
+lazy from django.conf import settings
 
 from corpus.errors import Refused
 from mandram.cli.output import listed, with_database
+lazy from corpus.accounts import issue_link, needs_first_account
+lazy from corpus.jobs import worker_running
+lazy from mandram import peers, serving
+lazy from mandram.demo import use_demo_home
+lazy from mandram.demo.study import build_study, entrance
+lazy from mandram.peers import check_hash_key
+lazy from mandram.serving import WORKER_ENVIRONMENT, worker_command
 
 
 def address_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -20,9 +28,6 @@ def address_options(function: Callable[..., None]) -> Callable[..., None]:
 @with_database
 def serve(host: str, port: int, processes: int, no_worker: bool) -> None:
     """Start the web server and a worker. Ctrl-C stops both."""
-    from corpus.accounts import issue_link, needs_first_account
-    from mandram import peers, serving
-
     peers.check_hash_key()
 
     def announce(url: str) -> None:
@@ -40,12 +45,6 @@ def serve(host: str, port: int, processes: int, no_worker: bool) -> None:
 @with_database
 def worker(jobs: int, queues: str | None, check: bool) -> None:
     """Run a Celery worker alone, for a server started with --no-worker."""
-    from django.conf import settings
-
-    from corpus.jobs import worker_running
-    from mandram.peers import check_hash_key
-    from mandram.serving import WORKER_ENVIRONMENT, worker_command
-
     kinds = listed(queues)
     if unknown := set(kinds) - set(settings.JOBS):
         raise Refused(f"There is no queue called {min(unknown)}; the queues are {', '.join(settings.JOBS)}.")
@@ -65,17 +64,12 @@ def worker(jobs: int, queues: str | None, check: bool) -> None:
 @click.option("--reset", is_flag=True, help="Start the demo's study afresh.")
 def demo(reset: bool, **address: Any) -> None:
     """Open a made-up project in mid-study, in a home of its own."""
-    from mandram.demo import use_demo_home
-
     use_demo_home(reset)
     _serve_demo(**address)
 
 
 @with_database
 def _serve_demo(host: str, port: int) -> None:
-    from mandram import serving
-    from mandram.demo.study import build_study, entrance
-
     serving.check_port(host, port)
     build_study(lambda step: click.echo(step, err=True))
 

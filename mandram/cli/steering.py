@@ -3,6 +3,12 @@ from typing import Any
 import click
 
 from mandram.cli.output import reports, table, wait_for
+lazy from baselines.steering.queue import WARNING, steer
+lazy from baselines.steering.studying import start_study
+lazy from baselines.steering.suspects import suspect_data, suspects_of
+lazy from corpus.projects import find_project
+lazy from releases.concerns import in_language
+lazy from releases.freezing import find_release
 
 Report = tuple[dict[str, Any], str]
 SHOWN = 20
@@ -17,10 +23,6 @@ SHOWN = 20
 @reports
 def prioritise(project: str, off: bool, **changes: Any) -> Report:
     """Put comments that are likely to be of a rare class first, now and as labels arrive."""
-    from baselines.steering.queue import WARNING, steer
-    from corpus.projects import find_project
-    from releases.concerns import in_language
-
     given = {name: value for name, value in changes.items() if value is not None}
     result = wait_for(steer(find_project(project), on=not off, **given)).result
     rows = [row | {"language": part["language"]} for part in result["languages"] for row in part["classes"]]
@@ -45,11 +47,6 @@ def prioritise(project: str, off: bool, **changes: Any) -> Report:
 @reports
 def suspects(project: str, version: int | None, level: str, top: int | None) -> Report:
     """Rank a release's labels by how likely they are to be wrong."""
-    from baselines.steering.studying import start_study
-    from baselines.steering.suspects import suspect_data, suspects_of
-    from corpus.projects import find_project
-    from releases.freezing import find_release
-
     job = wait_for(start_study(find_release(find_project(project), version), "suspects", level))
     rows = list(suspect_data(suspects_of(job)[:top]))
     shown = [row | {name: ",".join(row[name]) for name in ("labels", "likelier")} for row in rows[: top or SHOWN]]
@@ -64,10 +61,6 @@ def suspects(project: str, version: int | None, level: str, top: int | None) -> 
 @reports
 def curves(project: str, version: int | None, level: str) -> Report:
     """Each class's learning curve, and what 1,000 more labels are likely to bring."""
-    from baselines.steering.studying import start_study
-    from corpus.projects import find_project
-    from releases.freezing import find_release
-
     result = wait_for(start_study(find_release(find_project(project), version), "curves", level)).result
     nothing = dict.fromkeys(("gain", "low", "high"))
     rows = [curve | {"f1": curve["f1"][-1]} | (curve["forecast"] or nothing) for curve in result["results"]]

@@ -13,6 +13,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
+lazy import segno
 
 from corpus import accounts, two_factor
 from corpus.access import client_address, signed_in
@@ -65,8 +66,6 @@ def account(request: HttpRequest) -> HttpResponse:
         messages.success(request, _("Saved."))
         return redirect(request.path)
     if device := context.get("device"):
-        import segno
-
         picture = segno.make(device.config_url).svg_inline(scale=4, light="#fff", title=_("QR code"))
         context |= {"picture": SafeString(picture), "key": b32encode(device.bin_key).decode()}
     context |= {

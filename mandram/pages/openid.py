@@ -14,6 +14,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
+lazy from authlib.integrations.django_client import OAuth
 
 from corpus import accounts
 from corpus.access import public_address, signed_in
@@ -25,8 +26,6 @@ log = logging.getLogger(__name__)
 
 @cache
 def _client(issuer: str, client_id: str, secret: str) -> Any:
-    from authlib.integrations.django_client import OAuth
-
     return OAuth().register(
         "provider",
         client_id=client_id,

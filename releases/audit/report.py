@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+lazy from django.template import Context, Engine
+
 from corpus.errors import Refused
 from corpus.tables import Table
 from releases.audit.findings import RARE_RATIO, Findings
@@ -50,8 +52,6 @@ class Report:
 
     def as_html(self, assets: Path) -> str:
         """`assets` is the folder that holds templates/ and static/."""
-        from django.template import Context, Engine
-
         page = Engine(dirs=[str(assets / "templates"), str(assets / "static")]).get_template("releases/audit.html")
         context = {
             "size": self._size(),

@@ -75,7 +75,7 @@ def test_dawid_skene_learns_whom_to_believe():
     )
     majority = [Counter(row).most_common(1)[0][0] for row in votes]
     assert (
-        sum(map(str.__eq__, majority, truth))
+        sum(map(str.__eq__, majority, truth, strict=True))
         < 235
         < 280
         < sum(found[item] == label for item, label in enumerate(truth))

@@ -115,7 +115,7 @@ def test_blur_hiding_doubt_and_reports(labelling, install):
     page.get_by_role("link", name="My votes").click()
     page.get_by_role("link", name="Change").click()
     page.get_by_role("button", name="Show the comment").click()
-    expect(page.locator(".earlier")).to_have_accessible_name("Homophobic threatening")
+    expect(page.locator(".earlier")).to_have_accessible_name("Homophobic Threatening")
     with page.expect_response("**/votes/"):
         page.keyboard.press("7")
     counted = install.query("SELECT choice, note FROM annotation_vote WHERE standing = 'counted'")

@@ -203,7 +203,11 @@ def test_joined_groups_are_the_connected_items(items):
     expected = [first for first, _, _ in items]
     for _ in items:
         expected = [
-            min(lowest for lowest, other in zip(expected, items, strict=True) if any(map(int.__eq__, item, other)))
+            min(
+                lowest
+                for lowest, other in zip(expected, items, strict=True)
+                if any(map(int.__eq__, item, other, strict=True))
+            )
             for item in items
         ]
     assert join_groups(*([item[at] for item in items] for at in range(3))) == expected
