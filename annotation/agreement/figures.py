@@ -30,6 +30,9 @@ def overall(details: Details) -> dict[str, Any]:
         rows.append([language, row["level"], row["metric"], *figures, *[row["with"]] * bool(others)])
     header = ["Language", "Level", "Metric", *ALPHA, "Raw agreement", "Fleiss' kappa", "Comments", "Votes"]
     table = Table("alpha", "Agreement", "", header + ["Alpha including votes set aside"] * bool(others), rows)
+    if len({row["language"] for row in report["results"]} - {ALL}) == 1:
+        # The one language's figures would be shown twice.
+        report["results"] = [row for row in report["results"] if row["language"] != ALL]
     return report | {"tables": [table]}
 
 

@@ -115,3 +115,10 @@ def test_a_tables_words_stay_words_in_every_format():
     assert figures.as_file("csv").decode("utf-8-sig").splitlines() == ["Label,Alpha", "'=a|b_50% \\x,-0.25", "none,"]
     assert figures.as_file("md").decode().splitlines()[1:3] == ["|---|---:|", r"| =a\|b\_50% \\x | -0.250 |"]
     assert figures.as_file("tex").decode().splitlines()[4] == r"=a\textbar{}b\_50\% \textbackslash{}x & -0.250 \\"
+
+
+@pytest.mark.parametrize(("languages", "shown"), [([], ["all"]), (["en"], ["en"]), (["en", "ta"], ["all", "en", "ta"])])
+def test_a_lone_languages_figures_are_shown_once(make_study, languages, shown):
+    study = make_study(languages=languages)
+    study.vote_as({"this is what I think of the film": [HD, HD, NONE]})
+    assert list(dict.fromkeys(row["language"] for row in study.owner.get("agreement/").context["results"])) == shown

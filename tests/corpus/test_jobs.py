@@ -92,7 +92,7 @@ def test_a_worker_never_finds_a_message_half_written(tmp_path):
 @pytest.mark.sqlite_only
 @pytest.mark.long
 def test_an_import_survives_its_worker_being_killed(install, tmp_path):
-    (tmp_path / "many.txt").write_text("\n".join(f"this is comment number {at}" for at in range(20_000)))
+    (tmp_path / "many.txt").write_text("\n".join(f"this is comment number {at}" for at in range(60_000)))
     install.json("create", "study", "--labels", "a,b")
     worker = install.start("worker")
     until(lambda: install.query("SELECT 1 FROM corpus_worker"))
@@ -103,6 +103,6 @@ def test_an_import_survives_its_worker_being_killed(install, tmp_path):
     install.start("worker")
     assert command.wait(120) == 0
     assert install.query("SELECT state, attempt FROM corpus_job") == [("done", 2)]
-    assert install.query("SELECT COUNT(*), COUNT(DISTINCT text) FROM corpus_comment") == [(20_000, 20_000)]
-    assert install.query("SELECT COUNT(*) FROM annotation_task") == [(20_000,)]
-    assert "20,000 imported, 0 repeated" in install.log.read_text()
+    assert install.query("SELECT COUNT(*), COUNT(DISTINCT text) FROM corpus_comment") == [(60_000, 60_000)]
+    assert install.query("SELECT COUNT(*) FROM annotation_task") == [(60_000,)]
+    assert "60,000 imported, 0 repeated" in install.log.read_text()

@@ -31,10 +31,10 @@ def test_the_founding_papers_scraper(study):
 @pytest.mark.long
 def test_the_tamil_benchmark_scores_without_its_leak(study):
     assert study.load(*sorted(real("corpora/homotransphobia").glob("tam_*")))["imported"] == 4161
-    rows = result_rows(finish_job(start_suite(study.freeze(folds=2))))
+    rows = result_rows(finish_job(start_suite(study.freeze(folds=5))))
     assert {(row["level"], row["model"]): row["macro_f1"] for row in rows} == {
         ("3", "majority"): pytest.approx(0.29, abs=0.005),
-        ("3", "default"): pytest.approx(0.7, abs=0.06),
+        ("3", "default"): pytest.approx(0.75, abs=0.035),
     }
 
 
@@ -56,8 +56,10 @@ def test_the_founding_corpus_has_its_classes_and_is_released_with_no_contact_num
     ("name", "taxonomy", "rows"),
     [
         ("homo-mex/track_1_train.csv", "homo-mex", 8800),
+        pytest.param("homo-mex/track_1_dev.csv", "homo-mex", 7000, marks=pytest.mark.long),
         ("homo-mex/track_2_train.csv", "homo-mex", 1071),
         ("homo-mex/track_3_train.csv", "homo-mex-lyrics", 984),
+        pytest.param("hope/english_hope_train.csv", "hope", 22762, marks=pytest.mark.long),
         ("hope/english_hope_dev.csv", "hope", 2843),
         ("hope/spanish.csv", "hope", 1650),
     ],

@@ -14,7 +14,7 @@ PAGES = {
     "person": "people/1/", "rounds": "rounds/", "examples": "examples/", "settings": "settings/",
     "taxonomy": "taxonomy/", "edit-guidelines": "guidelines/edit/", "decisions": "decisions/",
     "consensus": "consensus/", "labels": "agreement/?tab=labels", "annotators": "agreement/?tab=annotators",
-    "statement": "releases/statement/", "log": "log/", "curves": "curves/", "steering": "steering/",
+    "statement": "releases/statement/", "log": "log/",
     "suites": "baselines/suites/", "result": "baselines/result/?id=2", "terms": "baselines/terms/",
     "compare": "releases/compare/?old=1&new=1", "trends": "agreement/?tab=trends",
 }  # fmt: skip
@@ -42,11 +42,16 @@ def test_one_person_tries_every_role(tmp_path, browser):
         page.goto(f"{install.url}/p/demo-study/baselines/")
         expect(page.get_by_role("heading", level=2)).to_have_text(["English", "Tamil", "Tamil-English"])
 
-        page.goto(f"{install.url}/p/demo-study/suspects/")
-        page.locator("[name=level]").select_option("3")
-        page.get_by_role("button", name="Rank the labels").click()
-        expect(page.get_by_text("Open a session on them").first).to_be_visible()
-        check_page(page, "suspects")
+        for name, button, outcome in (
+            ("suspects", "Rank the labels", "Open a session on them"),
+            ("curves", "Draw the curves", "Too little to tell"),
+            ("steering", "Turn on", "Prevalence is how common"),
+        ):
+            page.goto(f"{install.url}/p/demo-study/{name}/")
+            page.locator("[name=level]").select_option("3")
+            page.get_by_role("button", name=button).click()
+            expect(page.get_by_text(outcome).first).to_be_visible()
+            check_page(page, name)
         page.get_by_role("link", name="Account").click()
         page.get_by_text("Two-factor sign-in").click()
         check_page(page, "account")
