@@ -18,6 +18,11 @@ from benchmarks.pipeline import CREATE, LABELS, Visitor, label, run_measured, se
 from tests.install import Install
 
 WAITING = 500
+QUICK = """
+features.ngrams = {}
+classifiers.nb = { kind = "naive-bayes" }
+models = [{ features = "ngrams", classifiers = "nb" }]
+"""
 # Routes that need a query, or do other work with one.
 QUERIES = {
     "comments": ["", "q=nalla", "language=ta", "label=hope-speech"],
@@ -57,14 +62,16 @@ def fill(install: Install, file: Path, folder: Path, models: bool) -> None:
     command(install, "release", "bench", "--out", "first")
     command(install, "import", "bench", "more.txt")
     command(install, "release", "bench", "--out", "second.zip")
-    for name in ("agreement", "checklist", "comments", *["baseline", "suspects", "curves", "prioritise"] * models):
+    (folder / "quick.toml").write_text(QUICK)
+    command(install, "baseline", "bench", "--suite", "default" if models else "quick.toml")
+    for name in ("agreement", "checklist", "comments", *["suspects", "curves"] * models):
         command(install, name, "bench")
     command(install, "compare", "bench", 1, 2)
     command(install, "audit", "first/splits/train.jsonl", "first/splits/dev.jsonl", "first/splits/test.jsonl")
     command(install, "backup", "backup.zip")
 
 
-def measure(install: Install, models: bool) -> None:
+def measure(install: Install) -> None:
     serve_with_worker(install)
     browser = Visitor(install, "bench")
     browser.send(browser.base + "label/", b"consent=")
@@ -72,9 +79,8 @@ def measure(install: Install, models: bool) -> None:
     times = label(install.annotator("bench", "anbu"), WAITING // 2)
     print(f"{statistics.median(times) * 1000:9.1f} ms  POST votes/")
     ids: dict[str, object] = {"p": "bench", "projects": "bench", "releases": 2, "cells": 2}
-    if models:
-        ids["baselines"] = json.loads(browser.send(f"{install.url}/api/v1/projects/bench/releases/2/baselines/"))
-        ids["baselines"] = ids["baselines"]["results"][0]["id"]
+    runs = json.loads(browser.send(f"{install.url}/api/v1/projects/bench/releases/2/baselines/"))
+    ids["baselines"] = runs["results"][0]["id"]
     found, skipped = [], []
     for address in addresses(ids):
 
@@ -91,6 +97,8 @@ def measure(install: Install, models: bool) -> None:
     for seconds, address in sorted(found, reverse=True):
         print(f"{seconds * 1000:9.0f} ms  {address}")
     print("Not timed:", *skipped)
+    # Last, since it goes on retraining as votes come in.
+    command(install, "prioritise", "bench")
 
 
 def main() -> None:
@@ -98,7 +106,9 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("--postgres", default="")
     parser.add_argument("--redis", default="")
-    parser.add_argument("--models", action="store_true", help="also train baselines, suspects and curves")
+    parser.add_argument(
+        "--models", action="store_true", help="train the default suite, suspects and curves, which is slow"
+    )
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -106,7 +116,7 @@ def main() -> None:
     ):
         os.environ |= {"DJANGO_SETTINGS_MODULE": "mandram.settings", "MANDRAM_HOME": f"{folder}/routes"}
         fill(install, options.file.resolve(), Path(folder), options.models)
-        measure(install, options.models)
+        measure(install)
 
 
 if __name__ == "__main__":

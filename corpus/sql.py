@@ -16,6 +16,9 @@ from typing import Any
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, models, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 from django.utils import timezone
 
 # Long jobs write this many rows at a time, so that labelling never waits long for SQLite's one writer.
@@ -127,9 +130,33 @@ def snapshot() -> Iterator[None]:
 
 
 def analyse(*tables: type[models.Model]) -> None:
-    """Without fresh statistics PostgreSQL scans tables that have just been filled."""
+    """Without fresh statistics PostgreSQL scans tables that have just been filled, and until a vacuum it cannot count
+    from an index alone."""
     if connection.vendor == "postgresql":
-        execute("ANALYZE " + ", ".join(model._meta.db_table for model in tables))
+        _analyse([model._meta.db_table for model in tables])
+
+
+def analyse_grown() -> None:
+    """For a job that reads the tables that it is filling, and would otherwise scan them again for every chunk."""
+    if connection.vendor == "postgresql":
+        grown = (
+            "SELECT relname FROM pg_class WHERE relname = ANY(%s) AND pg_relation_size(oid) / 8192 > 3 * relpages + 30"
+        )
+        if found := fetch(grown, connection.introspection.django_table_names()):
+            _analyse([name for (name,) in found])
+
+
+def _analyse(tables: list[str]) -> None:
+    # Truncating would lock out votes.
+    execute(("ANALYZE " if connection.in_atomic_block else "VACUUM (ANALYZE, TRUNCATE off) ") + ", ".join(tables))
+
+
+@receiver(connection_created)
+def tune_connection(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """By default PostgreSQL compiles a long query, which here takes longer than running it; and plans for a spinning
+    disk, so that it scans a table rather than look up a chunk of its rows."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off; SET random_page_cost = 1.1")
 
 
 def rewrite_files(waiting: Callable[[], object]) -> None:

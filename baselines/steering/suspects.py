@@ -22,7 +22,7 @@ from corpus import jobs
 from corpus.errors import Refused
 from corpus.models import Comment, Job, Member
 from corpus.parallel import spread
-from corpus.sql import chunks, insert_rows, locked
+from corpus.sql import analyse, chunks, insert_rows, locked
 from releases.models import Release
 lazy from baselines.steering.steps import find_suspects
 
@@ -68,6 +68,7 @@ def run_suspects(job: Job) -> dict[str, Any]:
         with locked(job.project_id):
             jobs.report(job, "Storing the ranking")
             insert_rows(Suspect, COLUMNS, [(job.pk, pk, *found[pk]) for pk in chunk])
+    analyse(Suspect)
     return {"version": release.version, "ranked": len(found)}
 
 

@@ -19,7 +19,7 @@ from corpus.importing.survey import FileReport, Labels, Survey
 from corpus.models import Batch, Comment, Job, Project
 from corpus.parallel import start_helpers
 from corpus.projects import hasher_for
-from corpus.sql import CHUNK, SHORT_CHUNK, chunks, locked
+from corpus.sql import CHUNK, SHORT_CHUNK, analyse_grown, chunks, locked
 
 LAST_ID = 2**62
 # Bytes. A smaller upload is done before helper processes would have started.
@@ -69,6 +69,7 @@ def store_upload(job: Job, upload: Upload, labels: Labels, attach: Callable[[lis
             for report, comments, work in store.prepared():
                 with turn():
                     store.insert(comments)
+                analyse_grown()
                 for labelled in chunks(work, SHORT_CHUNK):
                     with turn():
                         report.warnings += [warning for warning in attach(labelled) if warning not in report.warnings]

@@ -1,9 +1,12 @@
 import random
 from collections import Counter
 
+import pytest
+
 from annotation.models import Task
 from annotation.progress import TALLIED
-from corpus.sql import count_alike, update_rows
+from corpus.sql import count_alike, fetch, update_rows
+from tests.study import HD, table
 
 
 def test_counting_by_jumps_gives_what_counting_each_row_does(make_study):
@@ -19,3 +22,15 @@ def test_counting_by_jumps_gives_what_counting_each_row_does(make_study):
         counted = count_alike(Task, TALLIED, some)
         expected = Counter(Task.objects.filter(round__in=some).values_list(*TALLIED))
         assert sorted(counted) == sorted((*kind, size) for kind, size in expected.items())
+
+
+@pytest.mark.services_only
+def test_an_import_of_votes_reads_no_table_again_and_again(study):
+    def scanned():
+        fetch("SELECT pg_stat_force_next_flush()")
+        return fetch("SELECT sum(seq_tup_read) FROM pg_stat_user_tables")[0][0]
+
+    before, rows = scanned(), 20_000
+    study.load(table(["text", "annotator1", "annotator2"], *([f"comment {at}", HD, HD] for at in range(rows))))
+    assert Task.objects.count() == rows
+    assert scanned() - before < 15 * rows
