@@ -7,6 +7,7 @@ from annotation.patterns import choices_in
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import Taxonomy
 from annotation.votes import record_exposure, spread
+from annotation.withdrawn import Edit, without_withdrawn
 from corpus.models import Comment, Member
 from corpus.tables import as_plain_markdown as plain
 
@@ -24,10 +25,11 @@ def write_minutes(session: Session, reader: Member) -> str:
     ]
     lines += [f"Taking part: {people or 'nobody'}.", f"{len(items)} of {session.agenda.count()} disputes were opened."]
     lines += ["The comments are model-written and the votes are simulated."] * project.simulated
-    return "\n\n".join([*lines, *(line for item in items for line in _entry(item, taxonomy))]) + "\n"
+    hide = without_withdrawn(project)
+    return "\n\n".join([*lines, *(*_entry(item, taxonomy, hide) for item in items)]) + "\n"
 
 
-def _entry(item: AgendaItem, taxonomy: Taxonomy) -> Iterator[str]:
+def _entry(item: AgendaItem, taxonomy: Taxonomy, hide: Edit) -> Iterator[str]:
     def counted(choices: list[str]) -> str:
         return "; ".join(f"{plain(name)}, {votes}" for name, votes in spread(taxonomy, choices)) or "none"
 
@@ -40,7 +42,7 @@ def _entry(item: AgendaItem, taxonomy: Taxonomy) -> Iterator[str]:
     yield f"First votes: {counted(choices_in(task.pattern))}."
     for poll in range(1, item.poll + item.revealed):
         yield f"Re-vote {poll}: {counted([each.choice for each in item.ballots.all() if each.poll == poll])}."
-    yield from (f"{plain(each.member.alias)} wrote: {plain(each.text)}" for each in item.remarks.all())
+    yield from (f"{plain(each.member.alias)} wrote: {plain(hide(each.text))}" for each in item.remarks.all())
     decisions = sorted(
         (each for each in task.decisions.all() if each.session_id == item.session_id), key=lambda each: each.pk
     )
@@ -48,6 +50,6 @@ def _entry(item: AgendaItem, taxonomy: Taxonomy) -> Iterator[str]:
         notes = [f"recorded by {plain(each.by.alias)}", each.get_mark_display().lower()]
         notes += [] if each.current else ["since reopened or replaced"]
         outcome = plain(taxonomy.describe(each.choice)) or "No agreement"
-        yield f"**{outcome}** ({'; '.join(filter(None, notes))}). {plain(each.reason)}".strip()
+        yield f"**{outcome}** ({'; '.join(filter(None, notes))}). {plain(hide(each.reason))}".strip()
     if not decisions:
         yield "**Deferred.**" if item.deferred else "**Not decided.**"

@@ -1,7 +1,7 @@
 """Versioned guidelines: Markdown, a glossary for each language, and the taxonomy."""
 
 import difflib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from copy import copy
 from functools import cache
 from typing import Any
@@ -9,14 +9,13 @@ from typing import Any
 from django.utils.safestring import SafeString
 lazy from markdown_it import MarkdownIt
 
-from annotation.models import Exposure, Guideline, Scheme
+from annotation.models import Guideline, Scheme
 from annotation.schemes import edit_definition, parse
 from annotation.taxonomy import Taxonomy
-from corpus.erasure import unquote
+from annotation.withdrawn import Edit
 from corpus.errors import Conflict, Refused
 from corpus.forms import written_note
-from corpus.listing import held_comments
-from corpus.models import Comment, Project
+from corpus.models import Project
 from corpus.sql import locked
 
 LONGEST = 100_000
@@ -26,26 +25,16 @@ def current_guideline(project: Project) -> Guideline:
     return project.guidelines.latest("version")
 
 
-def without_withdrawn(project: Project) -> Callable[[str], str]:
-    """A comment can be quoted in the guidelines, and be held or excluded afterwards."""
-    examples = Exposure.objects.filter(member=None, comment__state=Comment.State.EXCLUDED, comment__project=project)
-    quotes = [*held_comments(project).values_list("text", "tokens")]
-    quotes += examples.values_list("comment__text", "comment__tokens")
-    # Longest first, since one may hold another.
-    quotes.sort(key=lambda quote: -len(quote[0]))
-    return lambda note: unquote(note, quotes, "[WITHDRAWN]")
-
-
-def as_shown(guideline: Guideline) -> Guideline:
-    """A copy for its readers."""
-    edit, shown = without_withdrawn(guideline.project), copy(guideline)
+def as_shown(guideline: Guideline, edit: Edit) -> Guideline:
+    """A copy for its readers. `edit` is from `without_withdrawn`."""
+    shown = copy(guideline)
     shown.text, shown.definition = edit(shown.text), edit_definition(shown.definition, edit)
     shown.glossary = {language: edit(lines) for language, lines in shown.glossary.items()}
     return shown
 
 
-def shown_taxonomy(project: Project) -> Taxonomy:
-    return parse(edit_definition(project.scheme.definition, without_withdrawn(project)))
+def shown_taxonomy(project: Project, edit: Edit) -> Taxonomy:
+    return parse(edit_definition(project.scheme.definition, edit))
 
 
 def glossary_terms(lines: str) -> list[tuple[str, str]]:

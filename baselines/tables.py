@@ -25,6 +25,7 @@ from corpus.tables import KINDS, Chance, Table, as_plain_markdown
 from releases.models import Attachment, Release
 
 VERDICTS = {True: "Behind the best", False: "Could be chance"}
+NO_BETTER = "No model here is clearly better than always guessing the commonest class. There may be too few labels."
 TABLES = {
     "scores": (
         "Scores",
@@ -93,10 +94,11 @@ class Section:
         return [self.labels[key].name for row in self.done[:1] for key in row.scores["rare_classes"]]
 
     @property
-    def learnt_nothing(self) -> bool:
-        """No model is clearly better than always guessing the commonest class."""
+    def learnt_nothing(self) -> str:
         guess = next((row for row in self.done if row.result.model == "majority"), None)
-        return bool(guess and (guess.best or (guess.against_best and not guess.against_best.significant)))
+        if guess and (guess.best or (guess.against_best and not guess.against_best.significant)):
+            return NO_BETTER
+        return ""
 
     @property
     def done(self) -> list[Row]:

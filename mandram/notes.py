@@ -1,20 +1,17 @@
 """Whatever people write may quote a comment, so masking and erasure reach it too. This lists it all."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
 from adjudication.models import Decision, Remark
 from annotation.models import Scheme, Vote
-from annotation.schemes import edit_definition
+from annotation.withdrawn import Edit
 from baselines.steering.models import Steering
 from corpus.models import Project
 from releases.models import Statement
-from releases.statement import QUESTIONS
-
-Edit = Callable[[str], str]
+from releases.prose import prose_edits
 
 
 def edit_notes(project: Project, edit: Edit, comments: Sequence[int] | None = None) -> None:
@@ -28,13 +25,8 @@ def edit_notes(project: Project, edit: Edit, comments: Sequence[int] | None = No
         _edit(project.examples.filter(comment__in=comments), explanation=edit)
         return
 
-    in_taxonomy = partial(edit_definition, edit=edit)
-
-    def in_summary(summary: dict[str, Any]) -> dict[str, Any]:
-        return summary | {"exclusions": list(map(edit, summary["exclusions"]))}
-
-    def in_statement(answers: dict[str, str]) -> dict[str, str]:
-        return {name: edit(answer) if name in QUESTIONS else answer for name, answer in answers.items()}
+    in_release = prose_edits(edit)
+    in_taxonomy = in_release["taxonomy"]
 
     def in_glossary(glossary: dict[str, str]) -> dict[str, str]:
         return {language: edit(lines) for language, lines in glossary.items()}
@@ -42,10 +34,10 @@ def edit_notes(project: Project, edit: Edit, comments: Sequence[int] | None = No
     _edit(project.examples.all(), text=edit, explanation=edit)
     _edit(project.guidelines.all(), text=edit, change=edit, glossary=in_glossary, definition=in_taxonomy)
     _edit(Scheme.objects.filter(project=project), definition=in_taxonomy)
-    _edit(project.releases.all(), taxonomy=in_taxonomy, statement=in_statement, summary=in_summary)
+    _edit(project.releases.all(), **in_release)
     _edit(project.sources.exclude(excluded=""), excluded=edit)
     _edit(Steering.objects.filter(project=project), keywords=edit)
-    _edit(Statement.objects.filter(project=project), answers=in_statement)
+    _edit(Statement.objects.filter(project=project), answers=in_release["statement"])
 
 
 def _edit(rows: QuerySet[Any], **edits: Callable[[Any], Any]) -> None:

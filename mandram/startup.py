@@ -28,6 +28,8 @@ def load_django(alone: bool = False) -> None:
     os.umask(0o077)
     if os.environ.get("DATABASE_URL", "").startswith("postg") and not find_spec("psycopg"):
         raise Refused('PostgreSQL needs an extra: in the checkout, run pip install ".[postgres]".')
+    if os.environ.get("MANDRAM_OIDC_ISSUER") and not find_spec("authlib"):
+        raise Refused('OpenID Connect needs an extra: in the checkout, run pip install ".[oidc]".')
     peers.enter_home(alone)
     django.setup()
     peers.introduce()

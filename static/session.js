@@ -22,10 +22,25 @@ addEventListener("htmx:beforeRequest", ({ detail }) => {
 for (const failure of ["htmx:sendError", "htmx:responseError"])
   addEventListener(failure, ({ detail }) => detail.elt.matches("[hx-trigger=change]") && detail.elt.reset());
 
+// A control that is replaced between press and release gets no click. The limit is for a release that is never heard.
+let pressedUntil = 0;
+let behind = false;
+addEventListener("pointerdown", () => (pressedUntil = performance.now() + 3000));
+for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => (pressedUntil = performance.now() + 400));
+addEventListener("click", () => (pressedUntil = 0));
+addEventListener("htmx:configRequest", ({ detail }) => {
+  if (behind) detail.path = detail.path.replace(/\?seen=.*/, "?seen=");
+});
+
 addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (!detail.shouldSwap) return;
-  const { elt, verb } = detail.requestConfig;
+  const { elt, verb, parameters } = detail.requestConfig;
   if (elt.matches("[data-clears]")) elt.reset();
+  behind = performance.now() < pressedUntil && !parameters.command;
+  if (behind) {
+    detail.shouldSwap = false;
+    return;
+  }
   const fields = [...$("stage").querySelectorAll("[name=remark], [name=reason]")];
   before = {
     item: $("stage").dataset.item,

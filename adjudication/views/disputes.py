@@ -19,12 +19,13 @@ from adjudication.consensus import FOR_IMPORTED
 from adjudication.disputes import change_consensus, count_disputes, current_decisions
 from adjudication.models import Decision, Session
 from adjudication.sessions import start_session
-from adjudication.stage import outcome_of
+from adjudication.stage import with_outcomes
 from annotation.models import Vote
 from annotation.patterns import choices_in
 from annotation.progress import tally_tasks
 from annotation.schemes import taxonomy_of
 from annotation.votes import record_exposure
+from annotation.withdrawn import without_withdrawn
 from corpus.access import COORDINATORS, FACILITATORS, project_page
 from corpus.forms import checked, whole_number
 from corpus.models import Member
@@ -96,7 +97,7 @@ def decision_list(request: HttpRequest, member: Member) -> HttpResponse:
     start = whole_number(request.GET, "from", 0)
     page = list(every.select_related("reopened_by").order_by("-pk")[start : start + PAGE + 1])
     record_exposure(member, [each.task.comment_id for each in page[:PAGE]])
-    rows = [(each, outcome_of(taxonomy, each)) for each in page[:PAGE]]
+    rows = with_outcomes(taxonomy, page[:PAGE], without_withdrawn(member.project))
     return render(request, "adjudication/decisions.html", {"rows": rows, "older": len(page) > PAGE and start + PAGE})
 
 

@@ -91,6 +91,9 @@ class Details:
         merged = self._relabelled(lambda vote: first if vote == second else vote)
         # On a scale, joining two steps would move all the others.
         alpha = measure(merged, self.metric, False).alpha if self.metric.name == "nominal" else None
+        # Joining two labels also makes agreement by chance likelier, so it may gain nothing.
+        if alpha is not None and alpha <= (measure(self.patterns, self.metric, False).alpha or 0):
+            alpha = None
         return CostliestPair(first, second, float(2 * cost.max() / cost.sum()), alpha)
 
     def tasks_with(self, first: str, second: str) -> QuerySet[Task]:

@@ -16,6 +16,7 @@ from annotation.models import Labeller
 from annotation.pad import label_pad
 from annotation.quality import is_right
 from annotation.schemes import parse
+from annotation.withdrawn import without_withdrawn
 from corpus.access import EVERYONE, View, project_page
 from corpus.context import in_context
 from corpus.forms import whole_number
@@ -56,18 +57,20 @@ def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
         Labeller.objects.filter(member=member).update(guideline_seen=seen)
         return redirect("label", project.slug)
     version = whole_number(request.GET, "version", current.version)
-    shown = as_shown(get_object_or_404(project.guidelines, version=version))
+    hide = without_withdrawn(project)
+    shown = as_shown(get_object_or_404(project.guidelines, version=version), hide)
     unread = shown == current and current.version > max(labeller.guideline_seen, 1)
     since = max(labeller.guideline_seen, labeller.votes > 0) if unread else shown.version - 1
     earlier = project.guidelines.filter(version=since).first()
+    between = project.guidelines.filter(version__gt=since, version__lte=shown.version).order_by("version")
     context = {
         "guideline": shown,
         "html": as_html(shown.text),
         "pad": label_pad(parse(shown.definition)),
         "glossary": [(code, glossary_terms(lines)) for code, lines in shown.glossary.items()],
         "unread": unread,
-        "changes": differences(as_shown(earlier), shown) if earlier else [],
-        "notes": project.guidelines.filter(version__gt=since, version__lte=shown.version).exclude(change=""),
+        "changes": differences(as_shown(earlier, hide), shown) if earlier else [],
+        "notes": [hide(each.change) for each in between.exclude(change="")],
         "versions": range(1, current.version + 1),
     }
     return render(request, "annotation/guidelines.html", context)
@@ -76,7 +79,8 @@ def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
 @project_page(EVERYONE)
 @after_consent
 def practice(request: HttpRequest, member: Member) -> HttpResponse:
-    items, taxonomy = examples.practice_items(member), shown_taxonomy(member.project)
+    hide = without_withdrawn(member.project)
+    items, taxonomy = examples.practice_items(member), shown_taxonomy(member.project, hide)
     if "again" in request.POST:
         examples.practise_again(member)
         return redirect(request.path)
@@ -91,10 +95,11 @@ def practice(request: HttpRequest, member: Member) -> HttpResponse:
     context: dict[str, Any] = {"score": examples.practice_score(member), "example": example, "pad": label_pad(taxonomy)}
     if example:
         found = in_context([example.comment_id], member.project.scheme.span) if example.comment_id else []
-        context["comment"] = found[0] if found else {"text": example.text, "language": example.language}
+        context["comment"] = found[0] if found else {"text": hide(example.text), "language": example.language}
     if answer and example:
         names = {"chosen": answer.choice, "expected": example.choice}
         context |= {name: taxonomy.describe(choice, get_language()) for name, choice in names.items()}
+        context["explanation"] = hide(example.explanation)
         context["right"] = is_right(taxonomy, answer.choice, example.choice)
     return render(request, "annotation/practice.html", context)
 

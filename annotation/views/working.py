@@ -18,6 +18,7 @@ from annotation.pad import label_pad
 from annotation.schemes import parse, taxonomy_of
 from annotation.views.onboarding import after_consent, next_lesson
 from annotation.votes import COUNTED
+from annotation.withdrawn import without_withdrawn
 from corpus.access import EVERYONE, project_page
 from corpus.forms import checked, whole_number
 from corpus.models import Comment, Member
@@ -32,7 +33,7 @@ def label(request: HttpRequest, member: Member) -> HttpResponse:
     project, labeller = member.project, labeller_of(member)
     if lesson := next_lesson(member, labeller):
         return redirect(lesson, project.slug)
-    guideline = as_shown(current_guideline(project))
+    guideline = as_shown(current_guideline(project), without_withdrawn(project))
     glossary = {code: glossary_terms(lines) for code, lines in guideline.glossary.items()}
     context = {"pad": label_pad(parse(guideline.definition)), "labeller": labeller, "glossary": glossary}
     return render(request, "annotation/label.html", context)

@@ -20,7 +20,7 @@ from baselines.progress import progress_of
 from baselines.runs import resume_run, runs_of, start_suite
 from baselines.suites import presets
 from baselines.tables import attach_tables, attached, notes_of, run_name, sections_of, tables_of
-from baselines.training.extras import lacking
+from baselines.training.extras import suite_lacks
 from corpus.access import COORDINATORS, project_page
 from corpus.errors import Refused
 from corpus.forms import whole_number
@@ -151,7 +151,7 @@ def suites(request: HttpRequest, member: Member) -> HttpResponse:
         cards.append({
             "suite": suite, "cells": len(plan.cells), "time": in_words(plan.seconds),
             "has_default": any(entry.key == "default" for entry in suite.entries),
-            "lacking": lacking(module for entry in suite.entries for module in entry.recipe.modules),
+            "lacking": suite_lacks(suite),
             "offered": {setting: list(pretrained(setting)) for setting in PRETRAINED if suite.uses(setting)},
         })  # fmt: skip
     context = {

@@ -9,11 +9,12 @@ from mandram.cli.output import listed, prints, reports, table, wait_for
 lazy from baselines.catalogue import find_suite, pretrained
 lazy from baselines.estimates import in_words
 lazy from baselines.metrics import METRICS
-lazy from baselines.planning import Options, plan_suite
+lazy from baselines.planning import Options, plan_suite, scope_title
 lazy from baselines.runs import result_rows, resume_run, runs_of, start_suite
 lazy from baselines.submissions import score_submission
 lazy from baselines.suites import KEY, Suite, located, read_suite
 lazy from baselines.tables import attach_tables, files_of, sections_of
+lazy from baselines.training.extras import suite_lacks
 lazy from corpus.jobs import cancel_job
 lazy from corpus.models import Job
 lazy from corpus.projects import find_project
@@ -63,6 +64,8 @@ def baseline(
         )  # fmt: skip
         plan = plan_suite(release, suite, options)
         expected = f"{len(plan.cells):,} results to train: {in_words(plan.seconds)} on this machine without a GPU."
+        if reason := suite_lacks(suite):
+            expected += f" Part of this suite cannot run here yet. {reason}"
         if asked["estimate"]:
             return {"cells": len(plan.cells), "seconds": round(plan.seconds)}, expected
         click.echo(expected, err=True)
@@ -109,7 +112,8 @@ def _overrides(setting: str, asked: dict[str, Any]) -> dict[str, str]:
 
 
 def _report(job: Job, release: Release) -> tuple[dict[str, Any], list[str]]:
-    cells = [row for section in sections_of(job, release) for row in section.rows]
+    sections = sections_of(job, release)
+    cells = [*section.rows for section in sections]
     rows = [
         row | {"spread": cell.spread["macro_f1"], "verdict": cell.verdict}
         | {"against_best": cell.against_best and asdict(cell.against_best)}
@@ -122,8 +126,11 @@ def _report(job: Job, release: Release) -> tuple[dict[str, Any], list[str]]:
     ]
     names = dict.fromkeys(f"{row['model']}: {row['name']}" for row in rows)
     reasons = dict.fromkeys(f"{row['model']} failed. {row['reason']}" for row in failed)
+    weak = [
+        f"{scope_title(each.language, each.level)}: {each.learnt_nothing}" for each in sections if each.learnt_nothing
+    ]
     data = {"results": rows, "failed": failed, "suite": job.params["suite"], **job.result}
-    return data, [table(rows, COLUMNS), "", *names, *reasons, *job.result["notes"]]
+    return data, [table(rows, COLUMNS), "", *names, *reasons, *weak, *job.result["notes"]]
 
 
 @click.command()

@@ -12,6 +12,7 @@ from adjudication.models import Decision
 from annotation.schemes import parse
 from annotation.taxonomy import split
 from annotation.votes import COUNTED
+from annotation.withdrawn import Edit
 from corpus.erasure import PLATFORMS
 from corpus.listing import json_lines
 from corpus.models import Comment
@@ -38,7 +39,8 @@ def _tsv_cell(text: str) -> str:
 
 
 class Data:
-    def __init__(self, release: Release, spool: Spool, ids_only: bool) -> None:
+    def __init__(self, release: Release, spool: Spool, ids_only: bool, unquote: Edit) -> None:
+        self.unquote = unquote
         self.release, self.spool, self.ids_only, self.taxonomy = release, spool, ids_only, parse(release.taxonomy)
         names = [level["name"] for level in release.summary["levels"]]
         self.levels = [level for level in self.taxonomy.levels if level.name in names]
@@ -159,7 +161,7 @@ class Data:
                 "id": name,
                 "outcome": "label" if found[pk].choice else "no agreement",
                 "labels": split(found[pk].choice),
-                "reason": found[pk].reason,
+                "reason": self.unquote(found[pk].reason),
             }
             for pk, name in decided.items()
         ]

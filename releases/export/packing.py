@@ -10,8 +10,8 @@ from typing import Any
 import orjson
 from django.conf import settings
 
-from annotation.guidelines import as_markdown, without_withdrawn
-from annotation.schemes import edit_definition
+from annotation.guidelines import as_markdown
+from annotation.withdrawn import without_withdrawn
 from corpus.audit_log import record
 from corpus.errors import Refused
 from corpus.models import Event
@@ -23,6 +23,7 @@ from releases.export.data import Data
 from releases.export.spool import Spool
 from releases.files import check_variant
 from releases.models import Release
+from releases.prose import prose_edits
 
 
 class Export(Spool):
@@ -34,8 +35,9 @@ class Export(Spool):
                 # Erasure may have reached its taxonomy or statement since the caller read it.
                 release.refresh_from_db()
                 self.unquote = without_withdrawn(release.project)
-                release.taxonomy = edit_definition(release.taxonomy, self.unquote)
-                data = Data(release, self, ids_only)
+                for name, edit in prose_edits(self.unquote).items():
+                    setattr(release, name, edit(getattr(release, name)))
+                data = Data(release, self, ids_only, self.unquote)
                 data.write()
                 self._describe(data)
         except BaseException:

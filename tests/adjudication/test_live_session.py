@@ -106,3 +106,25 @@ def test_a_session_survives_late_joiners_reloads_two_facilitators_and_a_restart(
         "**Homophobic** (recorded by chair).",
     ]
     assert install.json("agreement", "study") == before
+
+
+@pytest.mark.sqlite_only
+def test_a_click_counts_though_the_screen_changes_between_press_and_release(install, browser, tmp_path):
+    (tmp_path / "votes.csv").write_text(table(["text", "a1", "a2", "a3"], *ROWS))
+    install.json("create", "study", "--taxonomy", "homotransphobia")
+    install.json("import", "study", "votes.csv")
+    install.serve("--no-worker", "--processes", 1)
+    chair, anbu = enter(browser, install, "chair", "coordinator"), enter(browser, install, "anbu", "annotator")
+    chair.goto(f"{install.url}/p/study/disputes/")
+    chair.get_by_role("button", name="Start a session").click()
+    anbu.goto(chair.url)
+    chair.get_by_label("Write a remark").fill("an interruption")
+    anbu.get_by_label("Hope speech").hover()
+    with anbu.expect_response(lambda response: "seen=" in response.url and response.status == 200) as change:
+        anbu.mouse.down()
+        chair.keyboard.press("Enter")
+    change.value.finished()
+    anbu.mouse.up()
+    all_see([chair], "1 cast so far")
+    all_see([anbu], "an interruption")
+    assert install.query("SELECT choice FROM adjudication_ballot") == [(HOPE,)]

@@ -5,12 +5,14 @@ from adjudication import sessions
 from adjudication.consensus import Rules
 from adjudication.disputes import count_disputes
 from adjudication.models import Decision, Remark
+from annotation.examples import add_example
 from annotation.models import Vote
 from annotation.progress import tally_tasks
 from annotation.queueing import hold_comment
 from annotation.rounds import raise_annotators
 from annotation.taxonomy import presets
 from mandram import curation
+from releases.statement import QUESTIONS, save_statement
 from tests.study import COUNTER, HD, HOPE, HT, NONE, TD, files_of, rows_of
 
 VOTES = {"agreed": [HOPE] * 3, "how severe": [HD, HD, NONE], "what is it": [HD, TD, NONE], "plain": [NONE] * 3}
@@ -206,13 +208,45 @@ def test_an_example_leaves_the_guidelines_while_its_comment_is_withdrawn(study, 
     assert quoted() == [True] * 3
 
 
+@pytest.mark.parametrize("why", ["held", "excluded"])
+def test_a_pasted_quotation_of_a_withdrawn_comment_is_hidden_wherever_it_was_written(study, room, why):
+    quoted = "I came out to my mother last night"
+    study.add(quoted, "Good", name="video.csv")
+    note, reader, comment = f"Such as: {quoted}", study.person("reader"), study.comment(quoted)
+    for version, text in enumerate((f"> {quoted}", f"> {quoted}\n\n**Good**"), 1):
+        reader.post("guidelines/", version=version)
+        study.owner.post("guidelines/edit/", version=version, text=text, change=note, publish="")
+    save_statement(study.project, {next(iter(QUESTIONS)): note})
+    add_example(study.project, "practice", [HD], note, text=note)
+    reader.post("practice/", example=study.project.examples.get().pk, labels=HD)
+    session = study.project.sessions.get()
+    study.owner.get("sessions/1/")
+    sessions.add_remark(session, study.owner.member, 0, note)
+    sessions.decide(session, session.version, study.owner.member, [HD], note)
+    sessions.move(session, session.version, -1)
+    release = study.freeze()
+
+    def quoting():
+        shown = files_of(release) | {"practice": reader.get("practice/", answered=study.project.examples.get().pk).text}
+        shown |= {page: reader.get(page).text for page in ("guidelines/", "sessions/1/")}
+        shown |= {page: study.owner.get(page).text for page in ("decisions/", "sessions/1/minutes.md")}
+        return {name for name, text in shown.items() if quoted in text}
+
+    assert len(quoting()) >= 8
+    hold_comment(comment, "a name") if why == "held" else curation.exclude_source(comment.source, note)
+    assert quoting() == set()
+    release = study.freeze()
+    assert quoting() == set()
+    assert "**Good**" in files_of(release)["guidelines.md"]
+
+
 def test_earlier_decisions_on_similar_comments_are_shown(study):
     texts = ["these people ruin our culture", "the weather is odd", "those people will ruin our culture one day"]
     study.vote_as(dict.fromkeys(texts, (HD, HD, NONE)))
     session = study.session()
     for version in range(2):
         sessions.decide(session, version, study.owner.member, [HD], f"reason {version}")
-    assert [each.reason for each, _ in study.owner.get("sessions/1/").context["similar"]] == ["reason 0"]
+    assert [reason for *_, reason in study.owner.get("sessions/1/").context["similar"]] == ["reason 0"]
 
 
 def test_voting_before_a_deadline(study):

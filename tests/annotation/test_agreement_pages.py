@@ -53,6 +53,14 @@ def test_a_cell_of_the_matrix_opens_its_comments(voted):
         assert [comment.text for comment, _ in rows] == texts
 
 
+def test_joining_a_pair_is_not_suggested_where_it_would_lower_alpha(study):
+    votes = [[HD, HD, NONE], [HOPE, HOPE, HD], [HOPE, HOPE, NONE], [HD, NONE, NONE], *[[HD] * 3, [NONE] * 3] * 20]
+    study.load(table(["text", "a1", "a2", "a3"], *([f"comment {at}", *each] for at, each in enumerate(votes))))
+    page = study.owner.get("agreement/", level="7")
+    assert (page.context["pair"].first, page.context["pair"].second) == (HD, NONE)
+    assert "if they were one label" not in page.text
+
+
 def test_each_annotator_and_each_pair(voted):
     found = tables(voted, "annotators")
     rest = [*MATRIX[0], *MATRIX[1]]

@@ -72,6 +72,20 @@ def test_one_class_is_refused(study):
         start_suite(study.freeze())
 
 
+def test_the_command_names_a_missing_extra_before_it_trains(release, monkeypatch):
+    monkeypatch.setattr(extras, "find_spec", lambda module: None)
+    said = CliRunner().invoke(baseline, ["study", "--suite", "vel-2024", "--estimate"]).stdout
+    assert 'cannot run here yet. It needs an extra: in the checkout, run pip install ".[boost,neural]"' in said
+
+
+def test_the_command_says_when_no_model_beats_a_guess(study, tmp_path):
+    study.load(table(["text", "label"], *([f"remark {at}", HD if at % 3 else NONE] for at in range(30))))
+    study.freeze()
+    (tmp_path / "quick.toml").write_text(QUICK)
+    said = CliRunner().invoke(baseline, ["study", "--suite", str(tmp_path / "quick.toml")]).stdout
+    assert "3 classes: No model here is clearly better" in said
+
+
 def test_a_failed_cell_gives_its_reason_and_the_rest_go_on(release, tmp_path, monkeypatch):
     more = '[[models]]\nfeatures = "vectors"\nclassifiers = "knn"\n'
     suite = suite_of(tmp_path, QUICK + more + '[[models]]\nfeatures = "ngrams"\nclassifiers = ["xgboost", "knn"]')

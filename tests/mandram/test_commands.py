@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from corpus.errors import Refused
+from mandram import startup
 from tests.install import Install, until
 from tests.study import table
 
@@ -122,3 +124,14 @@ def test_ctrl_c_stops_everything(install):
     socket.create_server(("127.0.0.1", install.port)).close()
     assert install.log.read_text().split("/join/")[1].split()[1:] == []
     assert install.run("worker", "--check").returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "extra"),
+    [("DATABASE_URL", "postgresql:///study", "postgres"), ("MANDRAM_OIDC_ISSUER", "https://login.invalid", "oidc")],
+)
+def test_a_setting_that_needs_a_missing_extra_is_refused_at_the_start(monkeypatch, variable, value, extra):
+    monkeypatch.setenv(variable, value)
+    monkeypatch.setattr(startup, "find_spec", lambda module: None)
+    with pytest.raises(Refused, match=rf"needs an extra.*\[{extra}\]"):
+        startup.load_django()
