@@ -124,9 +124,9 @@ def labelling_progress(project: Project, tallies: list[Tally]) -> list[Progress]
 def add_pace(project: Project, rows: list[Progress]) -> None:
     """Over the last week, or since work began if that was later, but never over less than a day."""
     now = timezone.now()
-    recent = Vote.objects.filter(
-        member__in=project.members.filter(user__isnull=False), created__gt=now - timedelta(days=7)
-    )
+    # As values, so that PostgreSQL can tell them from the files' annotators, who may have millions of votes.
+    people = list(project.members.filter(user__isnull=False))
+    recent = Vote.objects.filter(member__in=people, created__gt=now - timedelta(days=7))
     counted = recent.filter(standing="counted").values_list("task__language").annotate(Count("id"), Min("created"))
     paces = {language: votes / max((now - first) / timedelta(days=1), 1) for language, votes, first in counted}
     for row in rows:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from django.db.models import Count, Sum
+from django.db.models import Count, Func, IntegerField, OuterRef, Subquery, Sum
 from django.db.models.functions import TruncDate
 
 from annotation import routing
@@ -57,8 +57,11 @@ def work_records(project: Project) -> list[Record]:
     ):
         gold[member] += 1
         right[member] += is_right(taxonomy, choice, answer)
-    from_files = Vote.objects.filter(member__in=project.members.filter(user=None)).values_list("member")
-    imported = dict(from_files.annotate(Count("id")))
+    # A count for each, from the index, where grouping would sort every vote.
+    theirs = Vote.objects.filter(member=OuterRef("pk")).values(
+        size=Func(template="COUNT(*)", output_field=IntegerField())
+    )
+    imported = dict(project.members.filter(user=None).values_list("pk", Subquery(theirs)))
     records = []
     for each in project.members.select_related("user", "labeller").order_by("-active", "pk"):
         labeller = getattr(each, "labeller", None) or Labeller()

@@ -7,6 +7,7 @@ from datetime import timedelta
 from django.db.models import Case, QuerySet, Value, When
 
 from annotation.queueing import change_comments, exact_copies, record_hold, update_comments
+from annotation.withdrawn import Edit
 from corpus import audit_log, erasure, ledger
 from corpus.errors import Conflict, Refused
 from corpus.models import Comment, Event, Job, Project, Source
@@ -15,7 +16,7 @@ from corpus.projects import comment_languages, hasher_for
 from corpus.sql import locked
 from corpus.text import amend_texts
 from corpus.words import fold
-from mandram.notes import Edit, edit_notes
+from mandram.notes import edit_notes
 from releases.files import versions_holding
 from releases.sharing import people_to_tell
 

@@ -42,11 +42,12 @@ def _find(project: Project, asked: Mapping[str, Any]) -> tuple[QuerySet[Comment]
             raise Refused(f"This project has no such language; its languages are {', '.join(known)}.")
         shared["language"] = language
     own = {field: whole_number(asked, field) for field in ("source", "group", "thread") if asked.get(field)}
-    found = (listing.scanned_comments if query or label else listing.own_comments)(project).filter(**shared, **own)
     if not label:
+        found = (listing.scanned_comments if query else listing.own_comments)(project).filter(**shared, **own)
         return listing.search(found, query), [] if query else [found]
     if label not in (labels := taxonomy_of(project).labels):
         raise Refused(f"This project has no such label; its labels are {', '.join(labels)}.")
     undecided, decided = (tasks.filter(**shared) for tasks in tasks_labelled(project, str(label)))
-    found = found.filter(pk__in=undecided.values("comment").union(decided.values("comment"), all=True))
+    # The tasks are this project's, and naming it again would mislead the planner.
+    found = Comment.objects.filter(pk__in=undecided.values("comment").union(decided.values("comment"), all=True), **own)
     return listing.search(found, query), [] if query or own else [undecided, decided]

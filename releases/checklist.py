@@ -115,8 +115,7 @@ def _labelled_copies(project: Project) -> dict[tuple[str, str], list[int]]:
     """For each language and settled label, the group of every comment that has a copy."""
     judge, rounds = judge_of(project), [each.pk for each in study_rounds(project)]
     kind = "t.language, t.pattern, t.given, t.required, d.choice"
-    # Copies and their groups' first comments, from the index of copies alone. CROSS keeps SQLite to this order, and
-    # the sum to one look for each comment.
+    # Copies and their groups' first comments, from the index of copies alone. CROSS keeps SQLite to this order.
     rows = fetch(
         f"""
         SELECT {kind}, {listed('c."group"')}
@@ -124,7 +123,7 @@ def _labelled_copies(project: Project) -> dict[tuple[str, str], list[int]]:
             SELECT id, "group" FROM corpus_comment WHERE "group" < id
             UNION SELECT "group", "group" FROM corpus_comment WHERE "group" < id
         ) AS c CROSS JOIN annotation_task t LEFT JOIN adjudication_decision d ON d.task_id = t.id AND d.current
-        WHERE t.comment_id = c.id AND t.round_id + 0 IN ({marks(rounds)}) AND NOT t.replaced AND t.state = 'ready'
+        WHERE t.comment_id = c.id AND t.round_id IN ({marks(rounds)}) AND NOT t.replaced AND t.state = 'ready'
             AND (t.finished OR d.id IS NOT NULL)
         GROUP BY {kind}
         """,

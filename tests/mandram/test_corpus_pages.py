@@ -54,6 +54,15 @@ def test_the_label_filter_follows_votes_decisions_and_imports(study):
     assert totals == [3, 2, 1, 1, 1, 0, 0, 0, 0]
 
 
+def test_the_label_filter_keeps_to_its_project(make_study):
+    own, other = make_study("own"), make_study("other")
+    other.vote_as({"theirs": [HD] * 3, "decided": [HD, HD, NONE]})
+    sessions.decide(other.session(), 0, other.owner.member, [HD])
+    assert found(own, label=HD) == []
+    own.load(table(["text", "label"], ["ours", HD]))
+    assert (found(own, label=HD), found(other, label=HD)) == (["ours"], ["theirs", "decided"])
+
+
 def test_pages_follow_one_another(study):
     study.add(*(f"comment {number}" for number in range(60)))
     first = study.owner.get("comments/").context
