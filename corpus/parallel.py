@@ -12,6 +12,8 @@ from contextlib import suppress
 from multiprocessing import get_context, parent_process
 from typing import Any
 
+type Calls[Note] = Iterable[tuple[Note, tuple[Any, ...]]]
+
 # More than this outrun the one process that writes to the database.
 PROCESSES = min(os.cpu_count() or 1, 4)
 _pool: ProcessPoolExecutor | None = None
@@ -68,13 +70,22 @@ def submit[Result](function: Callable[..., Result], *arguments: Any) -> Future[R
 
 
 def spread[Result, Note](
-    function: Callable[..., Result], calls: Iterable[tuple[Note, tuple[Any, ...]]]
+    function: Callable[..., Result], calls: Calls[Note], pool: ProcessPoolExecutor | None = None
 ) -> Iterator[tuple[Note, Result]]:
     """For each note and arguments, in order, the note and the result."""
     ahead: deque[tuple[Note, Future[Result]]] = deque()
     for note, arguments in calls:
-        ahead.append((note, submit(function, *arguments)))
-        if len(ahead) > 2 * PROCESSES:
+        ahead.append((note, (pool.submit if pool else submit)(function, *arguments)))
+        if len(ahead) > (2 * PROCESSES if pool or _pool else 0):
             first, future = ahead.popleft()
             yield first, future.result()
     yield from ((note, future.result()) for note, future in ahead)
+
+
+def spread_apart[Result, Note](function: Callable[..., Result], calls: Calls[Note]) -> Iterator[tuple[Note, Result]]:
+    """As `spread`, in helpers of its own. For calls that take minutes, behind which an import would have to wait."""
+    pool = ProcessPoolExecutor(PROCESSES, get_context("spawn"), stand_back, (10,))
+    try:
+        yield from spread(function, calls, pool)
+    finally:
+        pool.terminate_workers()

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from baselines.steering.studying import parts_of
+from baselines.steering.studying import parts_of, study_each
 from corpus import jobs
 from corpus.errors import Refused
 from corpus.models import ALL, Job
-from corpus.parallel import spread
 from releases.models import Release
 lazy from baselines.steering.steps import draw_curves
 
@@ -30,7 +29,7 @@ def run_curves(job: Job) -> dict[str, Any]:
     step, rows = "Training on growing shares of the labels", []
     jobs.report(job, step, 0, len(parts))
     calls = ((part, (part.labelled([row.group for row in part.rows]), part.folds)) for part in parts)
-    for done, (part, curves) in enumerate(spread(draw_curves, calls), 1):
+    for done, (part, curves) in enumerate(study_each(release, draw_curves, calls), 1):
         jobs.report(job, step, done, len(parts))
         shared = {"language": part.language, "level": part.level.name, "sizes": curves["sizes"], "more": curves["more"]}
         rows += [

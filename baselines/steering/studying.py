@@ -1,6 +1,6 @@
 """What the jobs that study a release share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +11,13 @@ from baselines.datasets import gold_items
 from corpus import jobs
 from corpus.errors import Refused
 from corpus.models import Job
+from corpus.parallel import Calls, spread, spread_apart
 from corpus.sql import locked
 from releases.models import Release
 lazy from baselines.steering.steps import Labelled
+
+# Comments. A smaller release is done before new processes would have started.
+WORTH_HELPERS = 300
 
 
 def latest_study(release: Release, kind: str) -> Job | None:
@@ -72,3 +76,9 @@ def parts_of(release: Release, level_name: str = "") -> Iterator[list[Part]]:
             if released and level_name in ("", level.name) and (kept := [row for row in rows if labels[row.choice]]):
                 parts.append(Part(language, level, kept, [labels[row.choice] for row in kept]))
         yield parts
+
+
+def study_each[Result](
+    release: Release, step: Callable[..., Result], calls: Calls[Part]
+) -> Iterator[tuple[Part, Result]]:
+    return (spread_apart if release.summary["items"] > WORTH_HELPERS else spread)(step, calls)

@@ -17,11 +17,10 @@ from annotation.schemes import parse
 from annotation.taxonomy import Taxonomy, join, split
 from annotation.votes import COUNTED
 from baselines.steering.models import Suspect
-from baselines.steering.studying import Part, parts_of
+from baselines.steering.studying import Part, parts_of, study_each
 from corpus import jobs
 from corpus.errors import Refused
 from corpus.models import Comment, Job, Member
-from corpus.parallel import spread
 from corpus.sql import analyse, chunks, insert_rows, locked
 from releases.models import Release
 lazy from baselines.steering.steps import find_suspects
@@ -55,7 +54,7 @@ def run_suspects(job: Job) -> dict[str, Any]:
 
     step = "Predicting each label from the other folds"
     jobs.report(job, step, 0, release.summary["items"])
-    for part, suspects in spread(find_suspects, calls()):
+    for part, suspects in study_each(release, find_suspects, calls()):
         for each in suspects:
             likelier = join(part.level.keys[at] for at in each.likelier or ())
             values = (each.score, part.labels[each.row], likelier, " ".join(each.reasons))
