@@ -1,5 +1,6 @@
 """Keeps the rounds' tasks in step with the corpus."""
 
+import time
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -10,17 +11,24 @@ import numpy as np
 from django.db.models import QuerySet
 
 from annotation import routing
-from annotation.models import Assignment, Lane, Round, Task
+from annotation.models import Assignment, Labeller, Lane, Round, Task
 from corpus import ledger
 from corpus.importing.batches import first_unfinished_id
 from corpus.language import OTHER
 from corpus.models import Comment, Project
-from corpus.sql import chunks, fetch, insert_rows, locked, marks, update_rows
+from corpus.sql import CHUNK, chunks, fetch, insert_rows, locked, marks, turns, update_rows
 
+# Seconds since a vote, and rows.
+AT_WORK, BETWEEN_VOTES = 120, 200
 TASK_COLUMNS = (
     *("round_id", "comment_id", "state", "language", "lane_id", "ticket", "required", "open_slots"),
     *("finished", "pattern", "blind_pattern", "signed_pattern", "given"),
 )
+
+
+def rows_a_turn() -> int:
+    """Short transactions cost a job time, so they are kept for when someone is labelling, in any project."""
+    return BETWEEN_VOTES if Labeller.objects.filter(last_vote__gt=time.time() - AT_WORK).exists() else CHUNK
 
 
 def copy_sets(project: Project, among: Sequence[int] = ()) -> list[tuple[Any, ...]]:
@@ -55,7 +63,8 @@ def in_thread_order(comments: Iterable[int]) -> list[int]:
 def queue_comments(project: Project, among: Sequence[int] = ()) -> None:
     """Puts one of each set of copies that has no task yet into the main round, in thread order."""
     main = project.rounds.get(kind=Round.Kind.MAIN)
-    for ids in chunks(in_thread_order(first for first, routed, _ in copy_sets(project, among) if not routed)):
+    waiting = in_thread_order(first for first, routed, _ in copy_sets(project, among) if not routed)
+    for ids in turns(waiting, rows_a_turn()):
         with locked(project.pk):
             add_tasks(main, ids)
 

@@ -23,6 +23,9 @@ _starting = threading.Lock()
 def stand_back(niceness: int) -> None:
     """For a child process: people who are labelling come first, and Ctrl-C is the parent's to handle."""
     os.nice(max(niceness - os.nice(0), 0))
+    with suppress(AttributeError, OSError):
+        # On Linux a vote then takes the core at once, where niceness alone has it wait for a time slice to end.
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

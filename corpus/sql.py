@@ -9,7 +9,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from itertools import batched, chain
 from typing import Any
@@ -42,6 +42,13 @@ sqlite3.register_adapter(type(None), dict[None, None]().get)
 
 def chunks[T](items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
     return map(list, batched(items, size, strict=False))
+
+
+def turns[T](items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Chunks for a job to write, one transaction each."""
+    for chunk in chunks(items, size):
+        yield chunk
+        _tidy()
 
 
 def fetch(sql: str, *params: Any) -> list[tuple[Any, ...]]:
@@ -105,6 +112,11 @@ def locked(project_id: int) -> Iterator[None]:
             yield
 
 
+def writing() -> AbstractContextManager[None]:
+    """A transaction for rows that nothing else touches yet. It keeps votes waiting only where it must, on SQLite."""
+    return transaction.atomic() if connection.vendor == "postgresql" else locked(0)
+
+
 @contextmanager
 def _in_line() -> Iterator[None]:
     """SQLite's writers poll ever more slowly, so a vote can lose to a long job for seconds. This wakes them at once."""
@@ -136,14 +148,17 @@ def analyse(*tables: type[models.Model]) -> None:
         _analyse([model._meta.db_table for model in tables])
 
 
-def analyse_grown() -> None:
-    """For a job that reads the tables that it is filling, and would otherwise scan them again for every chunk."""
-    if connection.vendor == "postgresql":
-        grown = (
-            "SELECT relname FROM pg_class WHERE relname = ANY(%s) AND pg_relation_size(oid) / 8192 > 3 * relpages + 30"
-        )
-        if found := fetch(grown, connection.introspection.django_table_names()):
-            _analyse([name for (name,) in found])
+def _tidy() -> None:
+    """Otherwise SQLite empties its log in whichever commit fills it, with votes waiting, and PostgreSQL scans a table
+    that has outgrown its statistics again for every chunk."""
+    if connection.in_atomic_block:
+        return
+    if connection.vendor != "postgresql":
+        fetch("PRAGMA wal_checkpoint(PASSIVE)")
+        return
+    grown = "SELECT relname FROM pg_class WHERE relname = ANY(%s) AND pg_relation_size(oid) / 8192 > 3 * relpages + 30"
+    if found := fetch(grown, connection.introspection.django_table_names()):
+        _analyse([name for (name,) in found])
 
 
 def _analyse(tables: list[str]) -> None:

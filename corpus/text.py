@@ -9,7 +9,7 @@ from corpus.importing.cleaning import TEXT_COLUMNS, text_columns
 from corpus.models import Comment, Project
 from corpus.parallel import submit
 from corpus.projects import hasher_for
-from corpus.sql import chunks, locked, now, update_rows
+from corpus.sql import locked, now, turns, update_rows
 from corpus.words import worded
 
 
@@ -20,7 +20,7 @@ def amend_texts(project: Project, texts: Mapping[int, str]) -> None:
 
 
 @contextmanager
-def grouping_copies(project: Project) -> Iterator[None]:
+def grouping_copies(project: Project, turn: int) -> Iterator[None]:
     """Brings every comment's `group` up to date, working the groups out while the block runs."""
     ids, groups = array("q"), array("q")
 
@@ -35,6 +35,6 @@ def grouping_copies(project: Project) -> Iterator[None]:
     yield
     found = zip(ids, groups, firsts.result().tolist(), strict=True)
     changes = ((ids[first], pk) for pk, current, first in found if ids[first] != current)
-    for chunk in chunks(changes):
+    for chunk in turns(changes, turn):
         with locked(project.pk):
             update_rows(Comment, ["group"], chunk)

@@ -5,7 +5,7 @@ from typing import Any
 
 from annotation.existing import ExistingWork, Spellings
 from annotation.models import Assignment, Task, Vote
-from annotation.queueing import queue_comments
+from annotation.queueing import queue_comments, rows_a_turn
 from annotation.schemes import taxonomy_of
 from corpus import jobs
 from corpus.accounts import check_languages
@@ -37,7 +37,7 @@ def run_import(job: Job) -> dict[str, Any]:
     batch = Batch.objects.filter(job=job, stored=True).first() or _store(job)
     jobs.report(job, "Grouping copies and queueing comments for labelling")
     analyse(Comment)
-    with grouping_copies(project):
+    with grouping_copies(project, rows_a_turn()):
         queue_comments(project)
     analyse(Task, Assignment, Vote)
     return dict(batch.report)
@@ -47,7 +47,7 @@ def _store(job: Job) -> Batch:
     upload = find_upload(job.project, job.params["upload"])
     spellings = Spellings(taxonomy_of(job.project), upload.spellings)
     try:
-        batch = store_upload(job, upload, spellings, ExistingWork(job.project).attach)
+        batch = store_upload(job, upload, spellings, ExistingWork(job.project).attach, rows_a_turn())
     except UnknownLabels as refusal:
         # Kept, so that the coordinator can map them without uploading again.
         upload.unknown = refusal.spellings

@@ -10,6 +10,7 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotation.models import Scheme
+from annotation.queueing import rows_a_turn
 from annotation.schemes import taxonomy_of
 from corpus import jobs
 from corpus.errors import Refused
@@ -63,7 +64,7 @@ def _freeze(job: Job, options: Options) -> Release:
     project.releases.filter(ready=False).delete()
     if project.comments.filter(amended__isnull=False).exists():
         # Masking can turn two comments into copies.
-        with grouping_copies(project):
+        with grouping_copies(project, rows_a_turn()):
             jobs.report(job, "Grouping copies")
     jobs.report(job, "Reading labels and votes")
     created = timezone.now()

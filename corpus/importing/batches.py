@@ -1,8 +1,7 @@
 """Runs an import from its staged files to stored comments, all or nothing."""
 
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -19,7 +18,7 @@ from corpus.importing.survey import FileReport, Labels, Survey
 from corpus.models import Batch, Comment, Job, Project
 from corpus.parallel import start_helpers
 from corpus.projects import hasher_for
-from corpus.sql import CHUNK, SHORT_CHUNK, analyse_grown, chunks, locked
+from corpus.sql import CHUNK, SHORT_CHUNK, locked, turns, writing
 
 LAST_ID = 2**62
 # Bytes. A smaller upload is done before helper processes would have started.
@@ -42,8 +41,11 @@ def roll_back(batch: Batch) -> None:
     Batch.objects.filter(pk=batch.pk, stored=False).delete()
 
 
-def store_upload(job: Job, upload: Upload, labels: Labels, attach: Callable[[list[Work]], list[str]]) -> Batch:
-    """`attach` stores labels and votes under the project's lock, and returns any warnings."""
+def store_upload(
+    job: Job, upload: Upload, labels: Labels, attach: Callable[[list[Work]], list[str]], turn: int
+) -> Batch:
+    """`attach` stores labels and votes under the project's lock, and returns any warnings. `turn` is the most rows for
+    one transaction."""
     project, hasher = job.project, hasher_for(job.project)
     for unfinished in Batch.objects.filter(job__project=project, stored=False):
         roll_back(unfinished)
@@ -59,19 +61,15 @@ def store_upload(job: Job, upload: Upload, labels: Labels, attach: Callable[[lis
             batch = Batch.objects.create(job=job, first=last + 1, last=last + len(survey.keys))
         try:
             store = Store(project, hasher, Layout(survey, stored, batch.first), upload.language)
-
-            @contextmanager
-            def turn() -> Iterator[None]:
-                with locked(project.pk):
-                    jobs.report(job, "Masking personal data and storing", store.index, len(survey.keys))
-                    yield
-
+            step = "Masking personal data and storing"
             for report, comments, work in store.prepared():
-                with turn():
-                    store.insert(comments)
-                analyse_grown()
-                for labelled in chunks(work, SHORT_CHUNK):
-                    with turn():
+                for some in turns(comments, turn):
+                    with writing():
+                        jobs.report(job, step, store.index, len(survey.keys))
+                        store.insert(some)
+                for labelled in turns(work, min(turn, SHORT_CHUNK)):
+                    with locked(project.pk):
+                        jobs.report(job, step, store.index, len(survey.keys))
                         report.warnings += [warning for warning in attach(labelled) if warning not in report.warnings]
             texts = store.mask_new_names()
             with locked(project.pk):
