@@ -5,6 +5,7 @@ import pytest
 
 from annotation.models import Task
 from annotation.progress import TALLIED
+from corpus.importing.storing import Store
 from corpus.sql import count_alike, fetch, update_rows
 from tests.study import HD, table
 
@@ -34,3 +35,13 @@ def test_an_import_of_votes_reads_no_table_again_and_again(study):
     study.load(table(["text", "annotator1", "annotator2"], *([f"comment {at}", HD, HD] for at in range(rows))))
     assert Task.objects.count() == rows
     assert scanned() - before < 15 * rows
+
+
+def test_an_import_takes_shorter_turns_while_someone_is_labelling(study, monkeypatch):
+    sizes, insert = [], Store.insert
+    monkeypatch.setattr(Store, "insert", lambda store, rows: (sizes.append(len(rows)), insert(store, rows)))
+    study.add(*(f"comment {at}" for at in range(450)))
+    person = study.person("anbu")
+    person.vote(person.next()[0], HD)
+    study.add(*(f"later comment {at}" for at in range(450)), name="later.csv")
+    assert (sizes, Task.objects.count()) == ([450, 200, 200, 50], 900)
