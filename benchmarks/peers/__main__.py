@@ -70,6 +70,7 @@ def read_options() -> argparse.Namespace:
     add("--dir", type=Path, default=user_cache_path("mandram-peers"), help="for the peers and logs: %(default)s")
     add("--python", default="python3.11", help="for the peers, which need an older one: %(default)s")
     add("--only", type=names, default=list(TOOLS), metavar="NAME,...", help=f"of {', '.join(TOOLS)}")
+    add("--only-import", action="store_true", help="leave out the other rows")
     add("--json", type=Path, metavar="FILE", help="write the results here too, after each tool")
     add("--seconds", type=positive, default=10, help="for each row that votes: %(default)s")
     add("--limit", type=positive, default=180, help="the most seconds for a start, import or export: %(default)s")
@@ -113,7 +114,7 @@ def run_tool(kind: type[Tool], options: argparse.Namespace, comments: Path, vote
             if issubclass(kind, Peer):
                 kind.install(options.dir, options.python, processes)
         if not result.failures:
-            measure(tool, size, options.seconds, result)
+            measure(tool, size, options.seconds, result, options.only_import)
     return result
 
 

@@ -116,13 +116,15 @@ def export(tool: Tool, voters: list[Annotator], size: int) -> Figure:
     return Figure(seconds, f"{votes:,} of {size * VOTES_EACH:,} votes, in {len(exported) / 1e6:,.1f} MB")
 
 
-def measure(tool: Tool, size: int, seconds: float, result: Result) -> None:
+def measure(tool: Tool, size: int, seconds: float, result: Result, only_import: bool) -> None:
     figures = result.figures
     with result.attempt("start", tool), time_limit(tool.setting.limit):
         tool.start()
     if not result.failures:
         with result.attempt("import", tool):
             figures["import"] = import_comments(tool, size)
+    if only_import:
+        return
     if not result.failures:
         with result.attempt("accounts", tool), time_limit(tool.setting.limit):
             typist, *people = (tool.join(f"person{number}") for number in range(CROWD + 1))
