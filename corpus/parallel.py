@@ -1,6 +1,7 @@
 """Helper processes for the pure, CPU-bound steps of a long job. They load no Django and touch no database."""
 
 import fcntl
+import gc
 import os
 import signal
 import threading
@@ -33,6 +34,9 @@ def stand_back(niceness: int) -> None:
 def _become_helper(warm_up: Callable[[], object]) -> None:
     stand_back(5)
     warm_up()
+    # The word lists stay for good, and a chunk's objects die with it, so the collector has little to find.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def _end_with_parent() -> None:

@@ -12,8 +12,10 @@ from corpus.privacy.findings import MASKS, Finding
 BLANK = "\0"
 
 _MASK = re.compile("|".join(map(re.escape, MASKS)))
-# ASCII and most of Tamil fold to themselves; skipping them is several times faster than translating them.
-_FOLDABLE = re.compile("[^\0-\x7f\u0b80-\u0b93\u0b95-\u0bc9\u0bcd]+")
+# ASCII, most of Tamil and the commonest emoji fold to themselves, and skipping them is faster than translating them.
+_FOLDABLE = re.compile(
+    "[^\0-\x7f\u0b80-\u0b93\u0b95-\u0bc9\u0bcd\u2600-\u2775\U0001f300-\U0001f64f\U0001f900-\U0001f9ff]+"
+)
 _INVISIBLE = re.compile("[\u0300-\u036f\u20d0-\u20ff\ufe00-\ufe0f\u115f\u1160]")
 _STYLED_LETTER = re.compile(r"LATIN (?:LETTER SMALL CAPITAL|CAPITAL LETTER) ([A-Z])$")
 _CYRILLIC_AND_GREEK = dict(zip("авекмнорстухіјѕαβεικνορτχ", "abekmhopctyxijsabeikvoptx", strict=True))

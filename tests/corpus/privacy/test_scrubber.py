@@ -2,11 +2,12 @@ import random
 import re
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 
 from corpus.hashing import Hasher
-from corpus.privacy import MASKS, Scrubbed, doubtful_spans, mask_phrase, scrub, scrub_all, spell_names
+from corpus.privacy import MASKS, Scrubbed, doubtful_spans, folding, mask_phrase, scrub, scrub_all, spell_names
 from tests.corpus.privacy.marked import ANY_MASK, read_cases, thread_of
 
 CASES = list(read_cases())
@@ -151,3 +152,8 @@ def test_importing_compiles_nothing_and_needs_no_django():
     )
 
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "False 0 0\n"
+
+
+def test_the_characters_that_folding_skips_fold_to_themselves():
+    skipped = folding._FOLDABLE.sub("", "".join(map(chr, range(0x80, 0x20000))))
+    assert [each for each in skipped if unicodedata.name(each, "") and folding._fold_character(each) != each] == []
