@@ -93,9 +93,11 @@ def measure(install: Install) -> None:
             error.close()
             skipped += [f"{address} ({error.code})"] * (error.code != 405)
             continue
-        found.append((first if first > 3 else statistics.median([first, timed(load), timed(load)]), address))
-    for seconds, address in sorted(found, reverse=True):
-        print(f"{seconds * 1000:9.0f} ms  {address}")
+        # Each of the server's processes is slower the first time.
+        loads = [first, *(timed(load) for _ in range(6 if first < 3 else 0))]
+        found.append((statistics.median(loads), max(loads), address))
+    for seconds, longest, address in sorted(found, reverse=True):
+        print(f"{seconds * 1000:9.0f} ms  (longest {longest * 1000:5.0f})  {address}")
     print("Not timed:", *skipped)
     # Last, since it goes on retraining as votes come in.
     command(install, "prioritise", "bench")
