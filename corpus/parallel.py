@@ -17,6 +17,7 @@ type Calls[Note] = Iterable[tuple[Note, tuple[Any, ...]]]
 
 # More than this outrun the one process that writes to the database.
 PROCESSES = min(os.cpu_count() or 1, 4)
+IN_WORKER = "MANDRAM_IN_WORKER"
 _pool: ProcessPoolExecutor | None = None
 _starting = threading.Lock()
 
@@ -24,9 +25,11 @@ _starting = threading.Lock()
 def stand_back(niceness: int) -> None:
     """For a child process: people who are labelling come first, and Ctrl-C is the parent's to handle."""
     os.nice(max(niceness - os.nice(0), 0))
-    with suppress(AttributeError, OSError):
-        # On Linux a vote then takes the core at once, where niceness alone has it wait for a time slice to end.
-        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    # A vote then takes the core at once, where niceness alone has it wait for a time slice to end. A command's own
+    # helpers have no votes to make way for, and any busy program would starve them.
+    if os.environ.get(IN_WORKER):
+        with suppress(AttributeError, OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

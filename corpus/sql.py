@@ -156,7 +156,10 @@ def _tidy() -> None:
     if connection.vendor != "postgresql":
         fetch("PRAGMA wal_checkpoint(PASSIVE)")
         return
-    grown = "SELECT relname FROM pg_class WHERE relname = ANY(%s) AND pg_relation_size(oid) / 8192 > 3 * relpages + 30"
+    grown = """
+        SELECT relname FROM pg_class
+        WHERE relname = ANY(%s) AND pg_table_is_visible(oid) AND pg_relation_size(oid) / 8192 > 3 * relpages + 30
+    """
     if found := fetch(grown, connection.introspection.django_table_names()):
         _analyse([name for (name,) in found])
 

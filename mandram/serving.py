@@ -19,6 +19,7 @@ from django.db import connection
 from corpus.errors import Refused
 from corpus.importing.staging import clear_scratch
 from corpus.jobs import SHARED_AT_ONCE, forget_worker
+from corpus.parallel import IN_WORKER
 from corpus.sql import OUTAGES
 from mandram.peers import stay_visible
 
@@ -26,6 +27,7 @@ ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 # Celery objects to running as root because of pickles, which it is not set to accept; and a worker that is
 # stopped short leaves semaphores, which their tracker frees.
 WORKER_ENVIRONMENT = {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:::celery.platforms,ignore:resource_tracker"}
+WORKER_ENVIRONMENT[IN_WORKER] = "1"
 
 
 def public_url() -> str:
