@@ -22,10 +22,15 @@ def own_comments(project: Project) -> QuerySet[Comment]:
     return project.comments.filter(context_only__in=[False])
 
 
+def id_range(project: Project) -> tuple[int, int]:
+    """Its comments' ids lie between these, as other projects' may."""
+    ids = Batch.objects.filter(job__project=project).aggregate(first=Min("first"), last=Max("last"))
+    return ids["first"] or 0, ids["last"] or 0
+
+
 def scanned_comments(project: Project) -> QuerySet[Comment]:
     """`own_comments`, read in the table's order. For a filter on text, that takes half the time of using the index."""
-    ids = Batch.objects.filter(job__project=project).aggregate(first=Min("first"), last=Max("last"))
-    rows = Comment.objects.filter(pk__range=(ids["first"] or 0, ids["last"] or 0), context_only=False)
+    rows = Comment.objects.filter(pk__range=id_range(project), context_only=False)
     # The sum keeps the planner off the project's index.
     return rows.alias(owner=Cast("project", BigIntegerField()) + 0).filter(owner=project.pk)
 

@@ -11,7 +11,7 @@ from annotation.progress import Tally, study_rounds, tally_tasks
 from annotation.routing import routable
 from annotation.schemes import taxonomy_of
 from annotation.taxonomy import split
-from corpus.listing import held_comments
+from corpus.listing import held_comments, id_range
 from corpus.models import ALL, Comment, Project
 from corpus.sql import fetch, listed, marks
 from releases import concerns
@@ -115,18 +115,21 @@ def _labelled_copies(project: Project) -> dict[tuple[str, str], list[int]]:
     """For each language and settled label, the group of every comment that has a copy."""
     judge, rounds = judge_of(project), [each.pk for each in study_rounds(project)]
     kind = "t.language, t.pattern, t.given, t.required, d.choice"
-    # Copies and their groups' first comments, from the index of copies alone. CROSS keeps SQLite to this order.
+    copies = 'FROM corpus_comment WHERE "group" < id AND "group" BETWEEN %s AND %s'
+    # Copies and their groups' first comments, from the index of copies alone; for a plain UNION, SQLite would scan the
+    # table. Grouping puts them in the tasks' order, and CROSS keeps SQLite to it.
     rows = fetch(
         f"""
         SELECT {kind}, {listed('c."group"')}
         FROM (
-            SELECT id, "group" FROM corpus_comment WHERE "group" < id
-            UNION SELECT "group", "group" FROM corpus_comment WHERE "group" < id
+            SELECT id, "group" FROM (SELECT id, "group" {copies} UNION ALL SELECT "group", "group" {copies}) AS either
+            GROUP BY id, "group"
         ) AS c CROSS JOIN annotation_task t LEFT JOIN adjudication_decision d ON d.task_id = t.id AND d.current
         WHERE t.comment_id = c.id AND t.round_id IN ({marks(rounds)}) AND NOT t.replaced AND t.state = 'ready'
             AND (t.finished OR d.id IS NOT NULL)
         GROUP BY {kind}
         """,
+        *id_range(project) * 2,
         *rounds,
     )
     labelled: dict[tuple[str, str], list[int]] = defaultdict(list)

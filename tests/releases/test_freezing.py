@@ -6,11 +6,13 @@ import pytest
 from click.testing import CliRunner
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.test.utils import CaptureQueriesContext
 
 from adjudication import sessions
 from annotation.models import Labeller
 from annotation.queueing import hold_comment
 from corpus.errors import Refused
+from corpus.sql import fetch
 from mandram import curation
 from mandram.cli import mandram
 from releases import gathering
@@ -313,3 +315,12 @@ def test_a_releases_own_splits_are_audited_on_one_level(study, tmp_path):
     for name in ("splits/train.jsonl", "data.csv"):
         report = CliRunner().invoke(mandram, ["audit", str(tmp_path / name)]).stdout
         assert "non-anti-lgbt" in report and NONE not in report
+
+
+@pytest.mark.sqlite_only
+def test_the_checklist_finds_copies_without_reading_every_comment(study):
+    study.load(table(["text", "label"], ["the same words", HD], ["The same words!", NONE], ["others", NONE]))
+    with CaptureQueriesContext(connection) as queries:
+        assert [len(check.groups) for check in checklist(study.project, 2)[1] if check.name == "conflicts"] == [1]
+    steps = [row[-1] for each in queries for row in fetch("EXPLAIN QUERY PLAN " + each["sql"])]
+    assert [step for step in steps if step.startswith(("SCAN corpus_comment", "SCAN t"))] == []
