@@ -6,11 +6,12 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
+from baselines import trainers
 from baselines.crew import cross_validate
 from baselines.evaluation import EXTRA, Data, Example
 from baselines.recipes import MAJORITY
 from baselines.suites import presets
-from baselines.training import classical, steps
+from baselines.training import classical
 from baselines.training.cleaning import clean
 from baselines.training.resampling import resample
 from corpus.errors import Refused
@@ -85,9 +86,9 @@ def test_shared_counts_and_kernels_give_what_a_plain_pipeline_gives(tmp_path, fe
 
 
 def test_features_are_extracted_once_for_all_classifiers_and_folds(grid, monkeypatch):
-    calls, extract = [], steps.extract
+    calls, extract = [], trainers.extract
     monkeypatch.setattr(
-        steps, "extract", lambda features, *rest: calls.append(features.kind) or extract(features, *rest)
+        trainers, "extract", lambda features, *rest: calls.append(features.kind) or extract(features, *rest)
     )
     assert len(cross_validate(grid("distances = [false, true]"), data_of("aabb" * 3))) == 15
     assert sorted(calls) == ["ngrams", "none"]
