@@ -98,7 +98,8 @@ def _f1_and_bootstrap(
     each = np.stack([2 * (predicted & truth), predicted.astype(np.int8) + truth], dtype=np.int8)
     np.add.at(counts, groups % BUCKETS, each.transpose(2, 0, 1, 3))
     weights = np.vstack([np.ones(BUCKETS), np.random.default_rng(0).exponential(size=(DRAWS, BUCKETS))])
-    totals = np.tensordot(weights, counts, 1)
+    # Without the annotation, mypy spends a minute on numpy's overloads in the next line.
+    totals: Floats = np.tensordot(weights, counts, 1)
     f1 = totals[:, 0] / np.maximum(totals[:, 1], 1e-9)
     return f1[0], f1[1:]
 
