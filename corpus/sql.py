@@ -156,9 +156,12 @@ def _tidy() -> None:
     if connection.vendor != "postgresql":
         fetch("PRAGMA wal_checkpoint(PASSIVE)")
         return
+    # The count of changes comes late, and the size misses rows that fill the space of deleted ones.
     grown = """
-        SELECT relname FROM pg_class
-        WHERE relname = ANY(%s) AND pg_table_is_visible(oid) AND pg_relation_size(oid) / 8192 > 3 * relpages + 30
+        SELECT relname FROM pg_class WHERE relname = ANY(%s) AND pg_table_is_visible(oid) AND (
+            pg_relation_size(oid) / 8192 > 3 * relpages + 30
+            OR pg_stat_get_mod_since_analyze(oid) > 2 * reltuples + 2000
+        )
     """
     if found := fetch(grown, connection.introspection.django_table_names()):
         _analyse([name for (name,) in found])

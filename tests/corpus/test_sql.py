@@ -6,7 +6,7 @@ import pytest
 from annotation.models import Task
 from annotation.progress import TALLIED
 from corpus.importing.storing import Store
-from corpus.sql import count_alike, fetch, update_rows
+from corpus.sql import count_alike, execute, fetch, update_rows
 from tests.study import HD, table
 
 
@@ -31,6 +31,8 @@ def test_an_import_of_votes_reads_no_table_again_and_again(study):
         fetch("SELECT pg_stat_force_next_flush()")
         return fetch("SELECT sum(seq_tup_read) FROM pg_stat_user_tables")[0][0]
 
+    # The plans depend on the space that earlier tests have left in the tables.
+    execute("VACUUM (FULL, ANALYZE) corpus_comment, annotation_task, annotation_vote")
     before, rows = scanned(), 20_000
     study.load(table(["text", "annotator1", "annotator2"], *([f"comment {at}", HD, HD] for at in range(rows))))
     assert Task.objects.count() == rows
